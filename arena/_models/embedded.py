@@ -59,11 +59,14 @@ class EmbeddedModels:
                 await asyncio.sleep(_GATHER_SECONDS)
             del self._waiting[key]
             if batch:
-                requests = [request for request, _ in batch]
-                _deliver(batch, await asyncio.wrap_future(self._thread.submit(self._compute, key, requests)))
+                _deliver(batch, await asyncio.wrap_future(self._thread.submit(self._compute, key, batch)))
 
-    def _compute(self, key: tuple[str, bool], requests: list[Any]) -> Sequence[Reply | Exception]:
+    def _compute(self, key: tuple[str, bool], batch: Sequence[_Waiting]) -> Sequence[Reply | Exception]:
+        def deliver_early(number: int, outcome: Reply | CallError) -> None:
+            batch[number][1].get_loop().call_soon_threadsafe(_deliver, [batch[number]], [outcome])
+
         model, embedding = key
+        requests = [request for request, _ in batch]
         self._busy_thread = threading.get_ident()
         try:
             if key not in self._loaded:
@@ -73,7 +76,7 @@ class EmbeddedModels:
                 return [
                     Reply("", "stop", {}, cost=0.0, vectors=loaded.embed(r.texts).tolist()) for r in requests
                 ]
-            replies: list[Reply | CallError] = loaded.generate(requests)
+            replies: list[Reply | CallError] = loaded.generate(requests, deliver_early)
             return replies
         except ArenaError as error:
             return [Misconfigured(str(error))] * len(requests)
@@ -95,7 +98,7 @@ def _load(name: str, embedding: bool) -> Any:
 
 def _deliver(batch: Sequence[_Waiting], outcomes: Sequence[Reply | Exception]) -> None:
     for (_, reply), outcome in zip(batch, outcomes, strict=True):
-        if reply.cancelled():
+        if reply.done():  # delivered early, or cancelled
             continue
         if isinstance(outcome, Exception):
             reply.set_exception(outcome)

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from typing import Self
 
@@ -12,6 +12,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
+from arena._steps.job import Task
 from arena._steps.meter import Meter
 from arena._text import visible
 
@@ -34,6 +35,26 @@ def duration(seconds: float) -> str:
     return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60} min"
 
 
+class Pace:
+    """Results a second, over the last half minute or the last two results, whichever is longer."""
+
+    def __init__(self) -> None:
+        self._marks: deque[tuple[float, int]] = deque()  # when the count rose, and to what
+
+    def rate(self, now: float, finished: int) -> float:
+        """0 until it is known. The wait for the first result is left out: it may include a download."""
+        marks = self._marks
+        if finished and (not marks or finished > marks[-1][1]):
+            # Results that come together are one mark, or a batch would look like a sprint.
+            marks.append((marks.pop()[0] if marks and now - marks[-1][0] < 1 else now, finished))
+        while len(marks) > 2 and marks[1][0] <= now - _RATE_SECONDS:
+            marks.popleft()
+        if len(marks) < 2:
+            return 0
+        (began, before), (latest, _) = marks[0], marks[-1]
+        return (finished - before) / max(latest - began, now - latest)
+
+
 class Display:
     """`warn` may be called from any thread. Warnings are kept, whether or not they are shown."""
 
@@ -44,7 +65,7 @@ class Display:
         self._console = Console(stderr=True)
         self._live: Live | None = None
         self._next_line = time.monotonic() + _FIRST_LOG_SECONDS
-        self._history: deque[tuple[float, list[int]]] = deque()
+        self._paces: defaultdict[Task, Pace] = defaultdict(Pace)
 
     def __enter__(self) -> Self:
         self._print_warnings()
@@ -68,24 +89,15 @@ class Display:
             return
         self._print_warnings()
         now = time.monotonic()
-        self._history.append((now, [meter.finished for meter in meters]))
-        while len(self._history) > 2 and self._history[0][0] < now - _RATE_SECONDS:
-            self._history.popleft()
-        then, before = self._history[0]
-        rates = [
-            (meter.finished - count) / max(now - then, 1e-9)
-            for meter, count in zip(meters, before, strict=True)
-        ]
-        busy = [(meter, rate) for meter, rate in zip(meters, rates, strict=True) if meter.due]
+        busy = [(meter, self._paces[meter.task].rate(now, meter.finished)) for meter in meters if meter.due]
         if self._live:
             self._live.update(_bars(busy), refresh=True)
-        elif now >= self._next_line and any(meter.finished for meter in meters):
-            self._next_line = now + _LOG_SECONDS
+        elif now >= self._next_line:
             for meter, rate in busy:
-                if meter.finished < meter.due:
-                    print(
-                        f"{_name(meter)}: {', '.join(filter(None, _figures(meter, rate)))}", file=sys.stderr
-                    )
+                if 0 < meter.finished < meter.due:
+                    self._next_line = now + _LOG_SECONDS
+                    figures = ", ".join(filter(None, _figures(meter, rate)))
+                    print(f"{_name(meter)}: {figures}", file=sys.stderr)
 
     def _print_warnings(self) -> None:
         while self._shown and self._printed < len(self.warnings):

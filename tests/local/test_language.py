@@ -53,6 +53,13 @@ def test_batched_replies_with_shared_starts_equal_those_of_transformers_one_by_o
             assert [logprob for _, logprob in position] == pytest.approx(best, abs=1e-3)
 
 
+def test_each_reply_is_handed_over_as_it_ends(load):
+    ended = []
+    requests = [text("Which?", max_tokens=6), text("Which?", max_tokens=2), text("x" * CONTEXT)]
+    replies = load().generate(requests, lambda number, outcome: ended.append((number, outcome)))
+    assert ended == [(number, replies[number]) for number in (2, 1, 0)]
+
+
 def test_a_shared_start_is_computed_once(load):
     model = load()
     read = []

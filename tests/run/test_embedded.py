@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 
 from arena._folder import StudyFolder
 from arena._models import embedded
@@ -30,7 +31,7 @@ def test_embedded_models_load_once_take_turns_and_get_batches(study, monkeypatch
             self.name = name
             loads.append(name)
 
-        def generate(self, requests):
+        def generate(self, requests, on_end):
             batches.append((self.name, len(requests)))
             return [
                 Reply("No." if r.params.get("max_tokens") == 3 else "[[A]]", "stop", {}) for r in requests
@@ -56,7 +57,7 @@ def test_a_study_of_embedded_models_runs_without_litellm(study):
 
 def test_an_adapter_that_was_trained_again_is_a_new_critic(study, monkeypatch):
     class Model:
-        def generate(self, requests):
+        def generate(self, requests, on_end):
             return [Reply("No.", "stop", {})] * len(requests)
 
     monkeypatch.setattr(embedded, "_load", lambda name, embedding: Model())
@@ -67,3 +68,21 @@ def test_an_adapter_that_was_trained_again_is_a_new_critic(study, monkeypatch):
         (study / "one" / "adapter_model.safetensors").write_bytes(weights)
         calls.append(run(folder).calls)
     assert calls == [1, 0, 1]
+
+
+def test_a_finished_reply_is_stored_while_its_batch_goes_on_and_outlives_its_failure(study, monkeypatch):
+    class Model:
+        def generate(self, requests, on_end):
+            on_end(1, Reply("Early.", "stop", {}))
+            for _ in range(600):
+                if query(study, "SELECT 1 FROM critiques"):
+                    raise MemoryError("after the first was stored")
+                time.sleep(0.05)
+            raise MemoryError("with nothing stored")
+
+    monkeypatch.setattr(embedded, "_load", lambda name, embedding: Model())
+    run(StudyFolder(make_study(study, STUDY.partition("[critics.b]")[0], items=2)))
+    assert query(study, "SELECT critique, error FROM critiques ORDER BY status DESC") == [
+        ("Early.", None),
+        (None, "MemoryError: after the first was stored"),
+    ]

@@ -1,7 +1,8 @@
 """A language model in this process, which answers many requests at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import torch
 
@@ -24,9 +25,15 @@ class _Draft:
     prompt: list[int]
     room: int  # for the reply, in tokens
     stream: torch.Generator
+    on_end: Callable[[Reply | CallError], object]
     tokens: list[int] = field(default_factory=list)
     top_logprobs: list[tuple[tuple[str, float], ...]] = field(default_factory=list)
     outcome: Reply | CallError | None = None
+
+    def end(self, outcome: Reply | CallError) -> None:
+        if self.outcome is None:
+            self.outcome = outcome
+            self.on_end(outcome)
 
 
 class LanguageModel:
@@ -41,9 +48,16 @@ class LanguageModel:
         self._context = context_length(self._model) or _DEFAULT_CONTEXT
         self._reader = forward.PromptReader(self._model) if forward.has_plain_attention(self._model) else None
 
-    def generate(self, requests: Sequence[Request]) -> list[Reply | CallError]:
-        """One result for each request, in order. Prompts that start alike are best sent together."""
-        drafts = [self._draft(request) for request in requests]
+    def generate(
+        self,
+        requests: Sequence[Request],
+        on_end: Callable[[int, Reply | CallError], object] = lambda number, outcome: None,
+    ) -> list[Reply | CallError]:
+        """One result for each request, in order. Prompts that start alike are best sent together.
+
+        `on_end` gets each result as soon as it is there, with its request's place: all may take minutes.
+        """
+        drafts = [self._draft(request, partial(on_end, number)) for number, request in enumerate(requests)]
         # Sorted, each prompt follows the one with which it shares the longest start.
         waiting = sorted((d for d in drafts if d.outcome is None), key=lambda draft: draft.prompt)
         with torch.inference_mode():
@@ -52,18 +66,16 @@ class LanguageModel:
                     self._write(batch)
                 except torch.OutOfMemoryError:
                     for draft in batch:
-                        draft.outcome = draft.outcome or CallError(
-                            "The GPU ran out of memory. Lower this model's concurrency."
-                        )
+                        draft.end(CallError("The GPU ran out of memory. Lower this model's concurrency."))
         return [draft.outcome or CallError("The model wrote no reply.") for draft in drafts]
 
-    def _draft(self, request: Request) -> _Draft:
+    def _draft(self, request: Request, on_end: Callable[[Reply | CallError], object]) -> _Draft:
         sampling = read_sampling(request.params, self._name)
         separate = self._model.config.is_encoder_decoder  # its reply does not continue its prompt
         prefill = "" if separate else sampling.prefill
         prompt = prompt_tokens(self._tokenizer, request.prompt, request.route, prefill)
         draft = _Draft(
-            request, sampling, prompt, sampling.max_tokens, random_stream(sampling, request.prompt)
+            request, sampling, prompt, sampling.max_tokens, random_stream(sampling, request.prompt), on_end
         )
         free = self._context - len(prompt)
         draft.room = min(draft.room, self._context if separate else free)
@@ -71,9 +83,9 @@ class LanguageModel:
             message = (
                 f"The prompt has {len(prompt):,} tokens, and the model's context holds {self._context:,}."
             )
-            draft.outcome = CallError(message, "too_long")
+            draft.end(CallError(message, "too_long"))
         if not prompt:
-            draft.outcome = CallError("The prompt is empty.")
+            draft.end(CallError("The prompt is empty."))
         return draft
 
     def _batches(self, drafts: list[_Draft]) -> list[list[_Draft]]:
@@ -114,7 +126,7 @@ class LanguageModel:
     def _extend(self, draft: _Draft, logits: torch.Tensor) -> None:
         """Add one token to the reply, and close it if it is complete."""
         if logits.isnan().any():
-            draft.outcome = CallError("The model's output is not a number. Its weights may be damaged.")
+            draft.end(CallError("The model's output is not a number. Its weights may be damaged."))
             return
         token = choose(logits, draft.sampling, draft.tokens, draft.stream)
         draft.tokens.append(token)
@@ -144,7 +156,7 @@ class LanguageModel:
 
     def _close(self, draft: _Draft, text: str, finish_reason: str) -> None:
         sent = draft.sampling.model_dump(mode="json", exclude_defaults=True)
-        draft.outcome = Reply(
+        reply = Reply(
             text=text,
             finish_reason=finish_reason,
             sent=sent
@@ -154,3 +166,4 @@ class LanguageModel:
             cost=0.0,
             top_logprobs=tuple(draft.top_logprobs),
         )
+        draft.end(reply)
