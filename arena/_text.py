@@ -1,5 +1,6 @@
 """Small rules for text."""
 
+import hashlib
 import re
 from collections.abc import Sequence
 
@@ -19,6 +20,11 @@ def one_line(text: str) -> str:
 def storable(text: str) -> str:
     """Neither database takes half a surrogate pair, and PostgreSQL takes no NUL. Models send both."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")
+
+
+def lot(text: str) -> int:
+    """A number below 2**64, as if drawn at random, but the same in every run and on every machine."""
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8])
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

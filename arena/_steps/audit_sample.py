@@ -1,6 +1,5 @@
 """Which critiques an audit uses. The draw depends on ids and texts alone, so a resumed audit repeats it."""
 
-import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from arena._steps.planning import ITEMS_AT_ONCE
 from arena._steps.roster import Roster
 from arena._steps.writers import critics_in_play, is_reviewable
 from arena._store import probed, work
+from arena._text import lot
 
 #: A critique of another item is chosen among this many.
 _DONORS = 6
@@ -28,20 +28,20 @@ class Sampled:
 
     @property
     def lot(self) -> int:
-        return _lot(f"{self.item_id}\n{self.text}")
+        return lot(f"{self.item_id}\n{self.text}")
 
 
 def draw_sample(folder: StudyFolder, roster: Roster, size: int) -> list[Sampled]:
     """What was probed before, then one critique of each item, then a second, and so on."""
     before = probed.probed_critiques(roster.transaction)
     old_items = {item_id for item_id, _ in before}
-    ids = sorted(probed.critiqued_items(roster.transaction), key=lambda i: (i not in old_items, _lot(i)))
+    ids = sorted(probed.critiqued_items(roster.transaction), key=lambda i: (i not in old_items, lot(i)))
     found: list[Sampled] = []
     for start in range(0, len(ids), ITEMS_AT_ONCE):
         found += _critiques(folder, roster, ids[start : start + ITEMS_AT_ONCE])
         if sum(critique.turn == 0 for critique in found) >= max(size, len(old_items)):
             break
-    found.sort(key=lambda c: ((c.item_id, c.critic) not in before, c.turn, _lot(c.item_id)))
+    found.sort(key=lambda c: ((c.item_id, c.critic) not in before, c.turn, lot(c.item_id)))
     return sorted(found[:size], key=lambda critique: critique.lot)
 
 
@@ -66,12 +66,8 @@ def _critiques(folder: StudyFolder, roster: Roster, ids: Sequence[str]) -> Itera
             for critic, text in sorted(texts[item_id].items(), reverse=True)
             if critic in names and text and text.strip()
         }
-        for turn, text in enumerate(sorted(authors, key=lambda text: _lot(item_id + text))):
+        for turn, text in enumerate(sorted(authors, key=lambda text: lot(item_id + text))):
             yield Sampled(item_id, authors[text], text, (row["question"], row["answer"] or ""), turn)
-
-
-def _lot(text: str) -> int:
-    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8])
 
 
 def _words(text: str) -> set[str]:

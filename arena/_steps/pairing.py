@@ -1,6 +1,5 @@
 """Which pairs of an item's critiques a judge compares. A pair that was begun is always finished."""
 
-import hashlib
 import time
 from collections.abc import Callable, Collection
 from functools import partial
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 from arena._folder import StudyFolder
 from arena._steps.job import Item
 from arena._store.work import pair_totals
+from arena._text import lot
 
 if TYPE_CHECKING:
     from arena._stats.arrays import FloatArray
@@ -43,9 +43,9 @@ def _begun(item: Item) -> set[Pair]:
 
 
 def _lot(item: Item, pair: Pair) -> float:
-    """From 0 to 1, as if at random, but the same in every run and on every machine."""
+    """Above 0 and below 1."""
     text = "\0".join([item.id, *sorted(item.names[critic] for critic in pair)])
-    return (int.from_bytes(hashlib.blake2b(text.encode(), digest_size=6).digest()) + 0.5) / 2**48
+    return ((lot(text) >> 16) + 0.5) / 2**48
 
 
 def _with_baseline(baseline: str, item: Item) -> set[Pair]:

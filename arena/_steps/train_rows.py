@@ -1,6 +1,5 @@
 """Which rows a critic is trained on, and which it must never see."""
 
-import hashlib
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from arena._observations import Observations
 from arena._records import ITEMS
 from arena._steps.job import Row
 from arena._store.snapshot import snapshot
+from arena._text import lot
 
 # A shorter answer, such as "Yes" or "42", may stand under any number of questions.
 _TELLING_ANSWER = 40
@@ -45,10 +45,9 @@ def without(rows: Sequence[Row], items: Sequence[Row]) -> list[Row]:
 
 def split(rows: Sequence[Row], share: float, seed: int) -> tuple[list[Row], list[Row]]:
     """Rows to train on and rows held out. A question is on one side only, whatever the rows' order."""
-    by_question: dict[str, list[Row]] = {}
+    by_question: dict[int, list[Row]] = {}
     for row in sorted(rows, key=lambda row: (row["question"], row["answer"], row["reference_critique"])):
-        key = hashlib.sha256(f"{seed} {_letters(row, 'context', 'question')}".encode()).hexdigest()
-        by_question.setdefault(key, []).append(row)
+        by_question.setdefault(lot(f"{seed} {_letters(row, 'context', 'question')}"), []).append(row)
     questions = [by_question[key] for key in sorted(by_question)]
     held = max(1, round(share * len(questions))) if share else 0
     if held >= len(questions):

@@ -1,6 +1,5 @@
 """A request's settings, and how they choose the next token."""
 
-import hashlib
 import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,6 +8,7 @@ import torch
 from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_validator
 
 from arena._errors import ArenaError, did_you_mean
+from arena._text import lot
 
 
 class Sampling(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
@@ -49,8 +49,7 @@ def read_sampling(params: Mapping[str, Any], model: str) -> Sampling:
 
 def random_stream(sampling: Sampling, prompt: str) -> torch.Generator:
     """A stream of its own for each prompt, so that a reply does not depend on its batch."""
-    digest = hashlib.sha256(f"{sampling.seed}\n{prompt}".encode()).digest()
-    return torch.Generator().manual_seed(int.from_bytes(digest[:7]))
+    return torch.Generator().manual_seed(lot(f"{sampling.seed}\n{prompt}") >> 8)
 
 
 def choose(logits: torch.Tensor, sampling: Sampling, written: Sequence[int], stream: torch.Generator) -> int:
