@@ -1,7 +1,8 @@
 """Observations in memory: what files and stores are read into, and what reports and exports read."""
 
+import copy
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import duckdb
 
@@ -9,6 +10,7 @@ from arena._records import TABLES, Table
 
 if TYPE_CHECKING:
     import pandas as pd
+    from numpy.typing import NDArray
 
 
 class Observations:
@@ -51,6 +53,18 @@ class Observations:
 
     def frame(self, query: str, parameters: Sequence[object] = ()) -> "pd.DataFrame":
         return self.db.execute(query, parameters).df()
+
+    def arrays(self, query: str) -> "list[NDArray[Any]]":
+        """The columns of a query that gives no NULL."""
+        import numpy as np
+
+        return [np.asarray(column) for column in self.db.execute(query).fetchnumpy().values()]
+
+    def branch(self) -> Self:
+        """The same data on a connection of its own, where temporary tables hide those of the same names."""
+        other = copy.copy(self)
+        other.db = self.db.cursor()
+        return other
 
     def _define(self, table: Table) -> None:
         # A view over narrow parts: a million imported votes do not pay for twenty empty columns.

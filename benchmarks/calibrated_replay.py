@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from arena._analysis.calibrated import calibrated
-from arena._analysis.calibration import calibration
+from arena._analysis.judges_worth import judges_worth
 from arena._stats import draws
 from arena._stats.bradley_terry import POINTS, strengths
 from tests.observed import evidence
@@ -70,7 +70,7 @@ def main() -> None:
             fit = calibrated(found).fit
             estimates = np.array([strengths(found.humans.games(n)), fit.strength, fit.best_guess])
             errors.append(np.mean((POINTS * (estimates - truth)) ** 2, axis=1))
-            worth.append(calibration(found).effective_votes[0])
+            worth.append(judges_worth(found).effective_votes[0])
         errors = np.array(errors)
         mean, spread = errors.mean(axis=0), errors.std(axis=0) / np.sqrt(len(errors))
         print(f"{scenario}: mean squared error per critic, ± one standard error, {args.replays} replays")

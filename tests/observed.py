@@ -16,7 +16,7 @@ def observed(**tables):
         if frame.empty:
             continue
         defaults = {"rater": "judge", "rater_kind": "judge", "status": "ok", "ordering": "shown"}
-        for column, value in {**defaults, "higher_is_better": 1}.items():
+        for column, value in {**defaults, "higher_is_better": 1, "repeat": 0}.items():
             frame[column] = frame[column].fillna(value) if column in frame else value
         if "winner" in frame:
             frame.loc[frame.winner == "invalid", ["status", "winner"]] = ["invalid", None]

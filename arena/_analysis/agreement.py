@@ -10,6 +10,7 @@ from arena._analysis import stand_in
 from arena._analysis.drawn import drawn
 from arena._analysis.evidence import Evidence
 from arena._analysis.fits import direct_fits
+from arena._analysis.people import against_humans, human_alpha
 from arena._records import HUMANS
 from arena._stats import agreement as labels
 from arena._stats.arrays import FloatArray, IntArray
@@ -47,24 +48,24 @@ _TYPES = dict.fromkeys(COLUMNS, "float64") | {
 
 def agreement(evidence: Evidence) -> pd.DataFrame:
     """The rows against `humans` come first, then pairs of raters, with people last."""
-    return _joined([evidence.once(with_humans), *_between_raters(evidence)])
+    return _stacked([evidence.once(with_humans), *_between_raters(evidence)])
 
 
 def with_humans(evidence: Evidence) -> pd.DataFrame:
     humans, parts = evidence.humans, []
     if humans is not None:
         evidence.once(drawn)  # warns if the draws were uneven
-        for rater, (judged, rows) in evidence.once(stand_in.against_humans).items():
+        for rater, (judged, rows) in evidence.once(against_humans).items():
             figures = _figures(judged.label, humans.label[rows], judged.item, np.zeros_like(rows), 1)
             more = {
                 "rater": rater,
                 "other": HUMANS,
                 "rank_correlation": _rank_correlation(evidence, rater, HUMANS),
-                "human_alpha": evidence.once(stand_in.human_alpha),
+                "human_alpha": evidence.once(human_alpha),
                 **stand_in.stand_in(evidence, judged, rows),
             }
             parts.append(pd.DataFrame(figures | more))
-    return _joined(parts)
+    return _stacked(parts)
 
 
 def _between_raters(evidence: Evidence) -> Iterator[pd.DataFrame]:
@@ -91,7 +92,7 @@ def _between_raters(evidence: Evidence) -> Iterator[pd.DataFrame]:
         rater = names[index]
         more: dict[str, object] = {"rater": rater, "other": names[others]}
         if evidence.kinds[rater] == "human":
-            more["human_alpha"] = evidence.once(stand_in.human_alpha)
+            more["human_alpha"] = evidence.once(human_alpha)
         else:
             more["rank_correlation"] = [_rank_correlation(evidence, rater, other) for other in names[others]]
         yield pd.DataFrame(figures | more)
@@ -128,6 +129,6 @@ def _rank_correlation(evidence: Evidence, rater: str, other: str) -> float:
     return labels.rank_correlation(first.strength[both], second.strength[both])
 
 
-def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
+def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
     table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
     return table.reindex(columns=COLUMNS).astype(_TYPES)

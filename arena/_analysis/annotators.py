@@ -1,18 +1,16 @@
 """The `annotators` table: whose votes can be trusted. Unlike the other tables, it has excluded people too."""
 
-import copy
-
 import numpy as np
 import pandas as pd
 
 from arena._analysis.comparisons import Comparisons
 from arena._analysis.evidence import Evidence
 from arena._analysis.frames import joined
-from arena._analysis.hearings import hear, outcomes
-from arena._analysis.stand_in import human_alpha
+from arena._analysis.hearings import Hearings, hear, outcomes
+from arena._analysis.people import human_alpha
 from arena._observations import Observations
 from arena._stats.agreement import label_index
-from arena._stats.arrays import BoolArray, FloatArray, IntArray
+from arena._stats.arrays import BoolArray, FloatArray, IntArray, ratio
 
 _COLUMNS = {
     "rater": str,
@@ -29,22 +27,21 @@ _COLUMNS = {
 
 #: A row for each vote, which is a verdict or the scores of one item.
 VOTES = """(
-    SELECT rater, seconds, IF(ordering <> 'unknown' AND winner IN ('a', 'b'), winner = 'a', NULL) AS first
-    FROM verdicts WHERE status = 'ok'
+    SELECT rater, seconds FROM verdicts WHERE status = 'ok'
     UNION ALL
-    SELECT rater, max(seconds), NULL FROM scores WHERE status = 'ok' GROUP BY rater, item_id, repeat
+    SELECT rater, max(seconds) FROM scores WHERE status = 'ok' GROUP BY rater, item_id, repeat
     UNION ALL
-    SELECT rater, max(seconds), NULL FROM answer_scores WHERE status = 'ok' GROUP BY rater, item_id, repeat
+    SELECT rater, max(seconds) FROM answer_scores WHERE status = 'ok' GROUP BY rater, item_id, repeat
 )"""
 
 _PEOPLE = f"""
     WITH voted AS (
-        SELECT rater, count(*) AS votes, median(seconds) AS median_seconds, avg(first::INTEGER) AS first
+        SELECT rater, count(*) AS votes, median(seconds) AS median_seconds
         FROM {VOTES} SEMI JOIN rater_codes USING (rater) GROUP BY rater
     ), checked AS (
         SELECT rater, count(*) AS checks, sum(passed) AS passed FROM checks GROUP BY rater
     )
-    SELECT rater, coalesce(votes, 0) AS votes, median_seconds, first AS first_position_rate,
+    SELECT rater, coalesce(votes, 0) AS votes, median_seconds,
            coalesce(checks, 0) AS checks, coalesce(passed, 0) AS checks_passed, excluded
     FROM rater_codes LEFT JOIN voted USING (rater) LEFT JOIN checked USING (rater) ORDER BY code
 """
@@ -52,9 +49,8 @@ _PEOPLE = f"""
 
 def annotators(evidence: Evidence) -> pd.DataFrame:
     """Someone with no vote and no check has no row. `human_alpha` is that of all the counted people."""
-    everyone = copy.copy(evidence.observations)
-    # On a connection of its own, this table hides the one that leaves excluded people out.
-    everyone.db = evidence.observations.db.cursor()
+    everyone = evidence.observations.branch()
+    # This table hides the one that leaves excluded people out.
     everyone.db.execute(
         "CREATE TEMP TABLE rater_codes AS SELECT name AS rater, kind, coalesce(excluded, 0) = 1 AS excluded, "
         "row_number() OVER (ORDER BY name) - 1 AS code FROM participants WHERE kind = 'human'"
@@ -62,15 +58,18 @@ def annotators(evidence: Evidence) -> pd.DataFrame:
     people = everyone.frame(_PEOPLE)
     if people.empty:
         return joined([], _COLUMNS)
-    people["agreement_with_others"], people["shared"] = _agreement(everyone, ~people["excluded"].to_numpy())
+    heard, counted = hear(everyone, strict=False), ~people["excluded"].to_numpy()
+    first, second = (np.bincount(heard.rater, side, len(people)) for side in (heard.first, heard.second))
+    people["first_position_rate"] = ratio(first, first + second)
+    people["agreement_with_others"], people["shared"] = _agreement(everyone, heard, counted)
     people["human_alpha"] = evidence.once(human_alpha)
     people = people[people["votes"] + people["checks"] > 0]
     return joined([{name: people[name].to_numpy() for name in _COLUMNS}], _COLUMNS)
 
 
-def _agreement(everyone: Observations, counted: BoolArray) -> tuple[FloatArray, IntArray]:
+def _agreement(everyone: Observations, heard: Hearings, counted: BoolArray) -> tuple[FloatArray, IntArray]:
     """For each person, the mean share of the other counted people who gave a comparison the same label."""
-    person, key, outcome = outcomes(everyone, hear(everyone, strict=False))
+    person, key, outcome = outcomes(everyone, heard)
     comparison = np.unique(key, return_inverse=True)[1]
     choice = 3 * comparison + label_index(Comparisons.from_keys(key, outcome).label)
     own = counted[person]
@@ -78,4 +77,4 @@ def _agreement(everyone: Observations, counted: BoolArray) -> tuple[FloatArray, 
     alike = np.bincount(choice, own)[choice] - own
     shared = np.bincount(person[others > 0], minlength=len(counted))
     agreed = np.bincount(person, alike / np.maximum(others, 1), minlength=len(counted))
-    return np.where(shared > 0, agreed / np.maximum(shared, 1), np.nan), shared
+    return ratio(agreed, shared), shared

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from arena._analysis.evidence import Evidence
+from arena._analysis.frames import from_rows
 from arena._analysis.rater_settings import RATER_SETTINGS
 from arena._analysis.self_preference import favours
 from arena._records import WORTH
@@ -64,7 +65,7 @@ def bias(evidence: Evidence) -> pd.DataFrame:
         (f.rater, f.probe, *astuple(f.taste)[:3], f.flagged, f.n, f.invalid, " ".join(f.notes) or None)
         for f in findings
     ]
-    return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
+    return from_rows(rows, _COLUMNS)
 
 
 def _from_twins(evidence: Evidence) -> Iterator[_Finding]:

@@ -3,7 +3,9 @@
 import pandas as pd
 
 from arena._analysis.evidence import Evidence
+from arena._analysis.frames import from_rows
 from arena._analysis.pooled_scores import pooled_scores, yes_no_scores
+from arena._stats.arrays import ratio
 from arena._stats.intervals import mean_interval
 
 _TEXT = ["target", "item_id", "critic"]
@@ -32,10 +34,6 @@ def classification(evidence: Evidence) -> pd.DataFrame:
             true = texts["truth"] > 0.5
             accuracy = mean_interval(said.where(true, 1 - said), texts["item_id"])
             hits, yeses, positives = said[true].sum(), said.sum(), true.sum()
-            rates = _share(hits, yeses), _share(hits, positives), _share(2 * hits, yeses + positives)
+            rates = ratio([hits, hits, 2 * hits], [yeses, positives, yeses + positives])
             rows.append((rater, target, len(texts), accuracy.mean, accuracy.low, accuracy.high, *rates))
-    return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
-
-
-def _share(part: float, whole: float) -> float | None:
-    return part / whole if whole else None
+    return from_rows(rows, _COLUMNS)

@@ -5,17 +5,19 @@ from typing import Any
 import pandas as pd
 
 from arena._analysis.agreement import with_humans
-from arena._analysis.calibration import calibration, close_ranks
+from arena._analysis.close_ranks import close_ranks
 from arena._analysis.evidence import Evidence
+from arena._analysis.frames import from_rows
+from arena._analysis.judges_worth import judges_worth
 from arena._analysis.options import Options
-from arena._analysis.rated import rated
-from arena._analysis.stand_in import human_alpha, votes
+from arena._analysis.people import human_alpha, votes
+from arena._analysis.viewpoints import viewpoints
 from arena._records import CALIBRATED, HUMANS
 from arena._stats.agreement import pair_agreement
 from arena._stats.alt_test import LEAST_ITEMS
 from arena._text import counted
 
-COLUMNS = ["rater", "sentence"]
+_COLUMNS = {"rater": str, "sentence": str}
 _SLIGHT_KAPPA = 0.2
 #: What the test's authors advise: with fewer people, there is no consensus to match.
 _ENOUGH_PEOPLE = 3
@@ -24,14 +26,14 @@ _ENOUGH_PEOPLE = 3
 def conclusions(evidence: Evidence) -> pd.DataFrame:
     if evidence.humans is None:
         unchecked = "{} has not been checked against people, because there are no human votes."
-        found = [(rater, unchecked.format(rater)) for rater in rated(evidence)]
+        found = [(rater, unchecked.format(rater)) for rater in viewpoints(evidence)]
     else:
         rows = evidence.once(with_humans).itertuples()
         found = [(str(row.rater), _about_judge(row, evidence.options)) for row in rows]
         found.append((HUMANS, _about_people(evidence)))
-        for worth in calibration(evidence).itertuples():
+        for worth in judges_worth(evidence).itertuples():
             found.append((CALIBRATED, _about_worth(worth) + _about_close_ranks(close_ranks(evidence))))
-    return pd.DataFrame(found, columns=COLUMNS)
+    return from_rows(found, _COLUMNS)
 
 
 def _about_judge(row: Any, options: Options) -> str:
@@ -91,7 +93,7 @@ def _about_worth(row: Any) -> str:
     voted = counted(row.voted, "comparison")
     if row.voted == row.comparisons:
         return f"People voted on all {voted}, so the judges add nothing to their leaderboard"
-    if not row.judges_worth:
+    if not row.added_votes:
         return f"The judges are not seen to add anything to people's votes on {voted}"
     return f"With the judges' help, people's votes on {voted} are worth about {row.effective_votes:,}"
 

@@ -3,10 +3,11 @@
 import pandas as pd
 
 from arena._analysis.evidence import Evidence
-from arena._analysis.stand_in import against_humans
+from arena._analysis.frames import from_rows
+from arena._analysis.people import against_humans
 from arena._stats.agreement import LOSS, TIE, WIN, crossed
 
-COLUMNS = ["rater", "humans_said", "rater_said", "comparisons", "share"]
+_COLUMNS = {"rater": str, "humans_said": str, "rater_said": str, "comparisons": int, "share": float}
 
 #: The 3 × 3 matrix, folded: a win for one critic is a loss for the other, whichever is named first.
 _CELLS = {
@@ -30,4 +31,4 @@ def confusion(evidence: Evidence) -> pd.DataFrame:
             found += [
                 (rater, humans_said, said, n, n / total if total else None) for said, n in counts.items()
             ]
-    return pd.DataFrame(found, columns=COLUMNS).astype({"comparisons": "int64", "share": "float64"})
+    return from_rows(found, _COLUMNS)

@@ -4,10 +4,15 @@ import numpy as np
 import pandas as pd
 
 from arena._analysis.evidence import Evidence
-from arena._analysis.stand_in import against_humans, votes
+from arena._analysis.frames import from_rows
+from arena._analysis.people import against_humans, votes
 
-COLUMNS = ["rater", "item_id", "critic", "opponent", "outcome", "human_outcome", "votes"]
-MOST_PER_RATER = 20
+_COLUMNS = {
+    **dict.fromkeys(("rater", "item_id", "critic", "opponent"), str),
+    **dict.fromkeys(("outcome", "human_outcome"), float),
+    "votes": int,
+}
+_MOST_PER_RATER = 20
 
 
 def disagreements(evidence: Evidence) -> pd.DataFrame:
@@ -20,12 +25,10 @@ def disagreements(evidence: Evidence) -> pd.DataFrame:
         judged, rows = judged.take(differ), rows[differ]
         people, cast = humans.outcome[rows], evidence.once(votes).counts[rows].sum(axis=1)
         gap = np.round(np.abs(people - judged.outcome), 9)
-        for row in np.lexsort((judged.item, -cast, -gap))[:MOST_PER_RATER]:
+        for row in np.lexsort((judged.item, -cast, -gap))[:_MOST_PER_RATER]:
             pair = [evidence.critics[judged.critic[row]], evidence.critics[judged.opponent[row]]]
             outcomes = [judged.outcome[row], people[row]]
             if people[row] < judged.outcome[row]:
                 pair, outcomes = pair[::-1], [1 - outcome for outcome in outcomes]
             found.append((rater, evidence.item_ids[judged.item[row]], *pair, *outcomes, cast[row]))
-    return pd.DataFrame(found, columns=COLUMNS).astype(
-        {"outcome": float, "human_outcome": float, "votes": int}
-    )
+    return from_rows(found, _COLUMNS)

@@ -59,9 +59,9 @@ def drawn(evidence: Evidence) -> Drawn:
     voted = len(humans or ())
     if humans is None or not observations.rows(_ANY_DRAW):
         return Drawn(np.ones(voted), voted)
-    found = observations.db.execute(_FIRST_DRAWS).fetchnumpy()
-    rows = np.searchsorted(np.asarray(found["key"]), humans.key)
-    probability, pool, moment = (np.asarray(found[name])[rows] for name in ("probability", "pool", "moment"))
+    key, *columns = observations.arrays(_FIRST_DRAWS)
+    rows = np.searchsorted(key, humans.key)
+    probability, pool, moment = (column[rows] for column in columns)
     turn = np.searchsorted(np.sort(moment), moment, side="right")
     weight = vote_weights(probability, pool, turn, len(np.unique(evidence.stacked[1].key)))
     weight /= weight.mean()

@@ -1,6 +1,5 @@
 """What every table is computed from."""
 
-import copy
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
@@ -74,9 +73,7 @@ class Evidence:
 
     def restricted(self, item_ids: Sequence[str]) -> "Evidence":
         """The evidence on these items alone, in queries too. Codes stay, and warnings start afresh."""
-        observations = copy.copy(self.observations)
-        # On a connection of its own, temporary views hide the tables of the same names.
-        observations.db = self.observations.db.cursor()
+        observations = self.observations.branch()
         observations.db.execute("CREATE TEMP TABLE chosen AS SELECT unnest(?::TEXT[]) AS item_id", [item_ids])
         for name in (table.name for table in TABLES if "item_id" in table.columns):
             observations.db.execute(
@@ -93,9 +90,9 @@ class Evidence:
 
     @cached_property
     def _has_item(self) -> BoolArray:
-        found = self.observations.db.execute("SELECT code FROM item_codes SEMI JOIN chosen USING (item_id)")
+        (codes,) = self.observations.arrays("SELECT code FROM item_codes SEMI JOIN chosen USING (item_id)")
         has = np.zeros(len(self.item_ids), dtype=bool)
-        has[np.asarray(found.fetchnumpy()["code"])] = True
+        has[codes] = True
         return has
 
     @cached_property

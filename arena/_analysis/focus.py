@@ -9,7 +9,7 @@ from arena._analysis.comparisons import Comparisons
 from arena._analysis.evidence import Evidence
 from arena._analysis.frames import joined, named
 from arena._analysis.groups import UNGROUPED, group_column, item_groups
-from arena._analysis.rated import rated
+from arena._analysis.viewpoints import viewpoints
 from arena._errors import ArenaError, did_you_mean
 from arena._stats.arrays import IntArray
 from arena._stats.intervals import mean_intervals
@@ -39,7 +39,7 @@ def focus(evidence: Evidence) -> pd.DataFrame:
         places = {item_id: place for place, members in enumerate(groups.values()) for item_id in members}
         category = np.array([places[item_id] for item_id in evidence.item_ids], dtype=np.int64)
         labels = [f'"{label}"' if label == AVERAGE else label for label in groups]
-        for rater, rows in rated(evidence).items():
+        for rater, rows in viewpoints(evidence).items():
             if own := rows.take((rows.critic == code) | (rows.opponent == code)):
                 parts.append({"rater": rater, "critic": name, **_rows(evidence, own, code, category, labels)})
         if not parts:

@@ -1,6 +1,6 @@
-"""Result tables from arrays."""
+"""Result tables from arrays or rows, with the same columns and types however little is in them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ def named(evidence: Evidence) -> NDArray[Any]:
 
 
 def joined(parts: Iterable[Mapping[str, Any]], types: Mapping[str, Any]) -> pd.DataFrame:
-    """The parts' rows, with these columns and types even if there are none. One value can fill a column."""
+    """Each part has an array for each column, or one value that fills it."""
     columns: dict[str, list[NDArray[Any]]] = {name: [] for name in types}
     for part in parts:
         values = (np.array(part[name], dtype=object) if types[name] is str else part[name] for name in types)
@@ -28,3 +28,8 @@ def joined(parts: Iterable[Mapping[str, Any]], types: Mapping[str, Any]) -> pd.D
             for name in types
         }
     )
+
+
+def from_rows(rows: Sequence[Sequence[Any] | Mapping[str, Any]], types: Mapping[str, Any]) -> pd.DataFrame:
+    """A row that is a mapping may leave columns out."""
+    return pd.DataFrame(rows, columns=list(types)).astype(types)

@@ -8,7 +8,7 @@ import pandas as pd
 from arena._analysis.comparisons import Comparisons
 from arena._analysis.evidence import Evidence
 from arena._analysis.frames import joined, named
-from arena._analysis.rated import rated
+from arena._analysis.viewpoints import viewpoints
 from arena._stats.intervals import holm, mean_intervals
 
 _COLUMNS = {
@@ -20,7 +20,7 @@ _COLUMNS = {
 
 def head_to_head(evidence: Evidence) -> pd.DataFrame:
     """Each pair from both sides. `p_value` tests a win rate of 50%, corrected for the rater's pairs."""
-    parts = ({"rater": rater, **_rows(evidence, rows)} for rater, rows in rated(evidence).items())
+    parts = ({"rater": rater, **_rows(evidence, rows)} for rater, rows in viewpoints(evidence).items())
     return joined(parts, _COLUMNS)
 
 

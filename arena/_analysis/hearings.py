@@ -71,8 +71,8 @@ class Hearings:
 
 
 def hear(observations: Observations, *, strict: bool) -> Hearings:
-    (is_human,) = _fetched(observations, "SELECT kind = 'human' FROM rater_codes ORDER BY code").values()
-    rater, item, a, b, side, ordering, worth = _fetched(observations, _VERDICTS).values()
+    (is_human,) = observations.arrays("SELECT kind = 'human' FROM rater_codes ORDER BY code")
+    rater, item, a, b, side, ordering, worth = observations.arrays(_VERDICTS)
     key = item.astype(np.int64) << 32 | np.minimum(a, b).astype(np.int32) << 16 | np.maximum(a, b)
     order, opens = _runs(rater, key)
     leading, further = order[opens], order[~opens]
@@ -117,18 +117,12 @@ def outcomes(observations: Observations, hearings: Hearings) -> tuple[Counts, In
         rater, key, outcome = rater[decided], key[decided], outcome[decided]
     if not observations.rows("SELECT 1 FROM scores LIMIT 1"):
         return rater, key, outcome
-    scored = _fetched(observations, _SCORES)
-    rater, key = np.append(rater, scored["rater"]), np.append(key, scored["key"])
-    outcome = np.append(outcome, scored["outcome"])
+    rater, key, outcome = map(np.append, (rater, key, outcome), observations.arrays(_SCORES))
     order, opens = _runs(rater, key)
     starts = np.flatnonzero(opens)
     # Someone who both voted on a pair and scored its critiques has the mean of the two.
     mean = np.add.reduceat(outcome[order], starts) / np.diff(starts, append=len(order))
     return rater[order[starts]], key[order[starts]], mean
-
-
-def _fetched(observations: Observations, query: str) -> dict[str, NDArray[Any]]:
-    return {name: np.asarray(column) for name, column in observations.db.execute(query).fetchnumpy().items()}
 
 
 def _runs(rater: Counts, key: IntArray) -> tuple[IntArray, BoolArray]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from arena._analysis.evidence import Evidence
-from arena._analysis.fits import Rated, fits
+from arena._analysis.fits import Fitted, fits
 from arena._analysis.frames import joined, named
 from arena._records import CALIBRATED
 from arena._stats.arrays import BoolArray, IntArray
@@ -61,7 +61,7 @@ def leaderboard(evidence: Evidence) -> pd.DataFrame:
     return joined(parts, _COLUMNS)
 
 
-def _rows(evidence: Evidence, found: Rated, played: IntArray, ranked: BoolArray) -> dict[str, Any]:
+def _rows(evidence: Evidence, found: Fitted, played: IntArray, ranked: BoolArray) -> dict[str, Any]:
     fit = found.fit
     half, (best, worst) = half_widths(fit), rank_ranges(fit)
     figures = {
@@ -93,7 +93,7 @@ def _circle(critics: list[str]) -> str:
     return f"critics beat each other in a circle ({listed(steps, len(steps))}). Read the head-to-head table."
 
 
-def _thinness(evidence: Evidence, found: Rated, games: Games, ranked: BoolArray) -> str:
+def _thinness(evidence: Evidence, found: Fitted, games: Games, ranked: BoolArray) -> str:
     few = ranked & (found.fit.df < _ENOUGH_ITEMS - 1.001)
     lumpy = ranked & (found.fit.df < _ENOUGH_ITEMS / 2 - 1)
     if few.any():

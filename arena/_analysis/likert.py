@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from arena._analysis.evidence import Evidence
-from arena._analysis.frames import joined
+from arena._analysis.frames import from_rows, joined
 from arena._analysis.rater_settings import RATER_SETTINGS
 from arena._records import HUMANS
 from arena._stats.intervals import mean_interval
@@ -21,7 +21,7 @@ _LIKERT_COLUMNS = {
     "inflation": float,
     "inflation_low": float,
     "inflation_high": float,
-    "pairwise": str,
+    "pairwise_rater": str,
     "comparisons": int,
     "agreement": float,
     "pairwise_agreement": float,
@@ -57,8 +57,8 @@ def likert(evidence: Evidence) -> pd.DataFrame:
             )
         for other in _counterparts(evidence, rater) or [None]:
             figures = dict(_agreements(evidence, rater, other))
-            rows.append({"rater": rater, "pairwise": other, "comparisons": 0, **levels, **figures})
-    return pd.DataFrame(rows, columns=list(_LIKERT_COLUMNS)).astype(_LIKERT_COLUMNS)
+            rows.append({"rater": rater, "pairwise_rater": other, "comparisons": 0, **levels, **figures})
+    return from_rows(rows, _LIKERT_COLUMNS)
 
 
 def _scale_scores(evidence: Evidence) -> pd.DataFrame:

@@ -6,8 +6,8 @@ TABLE_SOURCES = {
     "style": "style",
     "focus": "focus",
     "head_to_head": "head_to_head",
-    "calibration": "calibration",
-    "close_ranks": "calibration:close_ranks",
+    "judges_worth": "judges_worth",
+    "close_ranks": "close_ranks",
     "coverage": "coverage",
     "scores": "scores",
     "score_distribution": "likert:score_distribution",
@@ -23,5 +23,5 @@ TABLE_SOURCES = {
     "confusion": "confusion",
     "disagreements": "disagreements",
     "conclusions": "conclusions",
-    "comparisons": "rated:comparisons_table",
+    "comparisons": "comparisons_table",
 }

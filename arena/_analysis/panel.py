@@ -8,6 +8,7 @@ from arena._analysis.comparisons import Comparisons, find
 from arena._analysis.evidence import Evidence
 from arena._analysis.poll import LEAST_RATERS, Poll
 from arena._analysis.pooled_scores import ScorePoll, score_polls
+from arena._analysis.texts import TEXTS, find_texts
 from arena._stats.arrays import IntArray
 from arena._stats.ballots import Votes
 from arena._text import counted, listed
@@ -103,15 +104,8 @@ def _pair_poll(evidence: Evidence) -> PairPoll | None:
 
 def _longer(evidence: Evidence, key: IntArray) -> Votes:
     """For each comparison, 1 if its critic wrote more than the opponent, -1 if less, or else 0."""
-    found = evidence.observations.db.execute(
-        """
-        SELECT i.code << 16 | c.code AS text, avg(length(critique)) AS length
-        FROM critiques JOIN item_codes i USING (item_id) JOIN critic_codes c USING (critic)
-        WHERE status = 'ok' GROUP BY text ORDER BY text
-        """
-    ).fetchnumpy()
-    wanted = np.stack([key >> 16, (key >> 32) << 16 | (key & 0xFFFF)])
-    mine, theirs = np.append(found["length"], np.nan)[find(wanted, np.asarray(found["text"]))]
+    texts, length = evidence.observations.arrays(f"SELECT key, length(critique) FROM {TEXTS} ORDER BY key")
+    mine, theirs = np.append(length, np.nan)[find_texts(key, texts)]
     return np.array(np.nan_to_num(np.sign(mine - theirs)), dtype=np.int8)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from arena._analysis.evidence import Evidence
-from arena._analysis.frames import joined
+from arena._analysis.frames import from_rows, joined
 from arena._analysis.panel import pair_poll, panel
 from arena._analysis.poll import LABELS_FOR_ERRORS, UNLABELLED, Poll
 from arena._analysis.pooled_scores import pooled_scores, score_polls
@@ -60,7 +60,7 @@ def panel_table(evidence: Evidence) -> pd.DataFrame:
     panel(evidence)
     pooled_scores(evidence)
     rows = [row for pooled, found in likenesses(evidence).items() for row in _methods(pooled, found)]
-    return pd.DataFrame(rows, columns=list(_PANEL_COLUMNS)).astype(_PANEL_COLUMNS)
+    return from_rows(rows, _PANEL_COLUMNS)
 
 
 def error_correlation(evidence: Evidence) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from arena._analysis.evidence import Evidence
 from arena._analysis.frames import named
-from arena._analysis.rated import rated
+from arena._analysis.viewpoints import viewpoints
 from arena._errors import ArenaError, UsageError, did_you_mean
 from arena._records import HUMANS, PANEL
 from arena._text import listed
@@ -16,7 +16,7 @@ def preferences(evidence: Evidence, rater: str | None = None) -> pd.DataFrame:
 
     With no `rater` it takes the people, or else the panel, or else the only judge or scorer.
     """
-    pooled = rated(evidence)
+    pooled = viewpoints(evidence)
     everyone = evidence.comparisons | pooled
     if not everyone:
         raise ArenaError("The study has no comparisons yet. Run it, collect votes, or import verdicts.")

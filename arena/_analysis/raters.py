@@ -8,7 +8,7 @@ import pandas as pd
 from arena._analysis.evidence import Evidence
 from arena._analysis.frames import joined
 from arena._analysis.hearings import Counts
-from arena._stats.arrays import BoolArray, FloatArray, IntArray
+from arena._stats.arrays import BoolArray, IntArray, ratio
 
 _COLUMNS = {
     "rater": str,
@@ -52,18 +52,14 @@ def raters(evidence: Evidence) -> pd.DataFrame:
         "kind": kinds,
         "verdicts": count.verdicts,
         "invalid": count.failed_verdicts + count.failed_scores,
-        "first_position_rate": _share(count.first, count.first + count.second),
-        "swap_consistency": _share(count.consistent, count.both_orders),
+        "first_position_rate": ratio(count.first, count.first + count.second),
+        "swap_consistency": ratio(count.consistent, count.both_orders),
         "scores": count.scores,
         "comparisons": np.bincount(evidence.stacked[0], minlength=len(kinds)),
     }
     order = np.lexsort((kinds == "scorer", kinds == "human"))
     order = order[(count.verdicts + count.scores + columns["invalid"])[order] > 0]
     return joined([{name: values[order] for name, values in columns.items()}], _COLUMNS)
-
-
-def _share(part: IntArray, whole: IntArray) -> FloatArray:
-    return np.where(whole > 0, part / np.maximum(whole, 1), np.nan)
 
 
 def _tally(evidence: Evidence) -> Tally:

@@ -29,7 +29,7 @@ class Report:
     style = _Table("What length, Markdown and politeness are worth in rating points.")
     focus = _Table("One critic's win rates by rival and category. Needs the `focus` option.")
     head_to_head = _Table("Wins, ties and losses of each pair that met.")
-    calibration = _Table("What the judges were worth in human votes.")
+    judges_worth = _Table("What the judges were worth in human votes.")
     close_ranks = _Table("What it would take to settle the closest ranks.")
     coverage = _Table("The items that each critic covered.")
     scores = _Table("Mean scores, by rater and critic.")

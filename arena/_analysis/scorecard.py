@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from arena._analysis.agreement import with_humans
 from arena._analysis.bias import bias
 from arena._analysis.evidence import Evidence
 from arena._analysis.panel_tables import likenesses
 from arena._analysis.rater_settings import RATER_SETTINGS
 from arena._analysis.raters import raters
-from arena._analysis.stand_in import against_humans
-from arena._stats.agreement import agreement, crossed, kappa
 
 _COLUMNS = {
     "rater": str,
@@ -30,7 +29,8 @@ def scorecard(evidence: Evidence) -> pd.DataFrame:
     """`biases` names the flagged probes. With no flag it is "none" after an audit, and unknown before."""
     card = evidence.once(raters).query("kind == 'judge'").set_index("rater")
     if len(card):
-        card = card.join([_costs(evidence), _agreements(evidence), _biases(evidence)]).loc[card.index]
+        agreed = evidence.once(with_humans).set_index("rater")[["agreement", "kappa"]]
+        card = card.join([_costs(evidence), agreed, _biases(evidence)]).loc[card.index]
         card["cost_per_1000"] = 1000 * card.cost / card.comparisons.where(card.comparisons > 0)
         card["audited"] = card.audited.eq(True)
         card["comparisons"] = card.comparisons.fillna(0)
@@ -51,15 +51,6 @@ def _costs(evidence: Evidence) -> pd.DataFrame:
         JOIN {RATER_SETTINGS} USING (rater) GROUP BY ALL
         """
     ).set_index("rater")
-
-
-def _agreements(evidence: Evidence) -> pd.DataFrame:
-    found = {}
-    if (humans := evidence.humans) is not None:
-        for rater, (judged, rows) in evidence.once(against_humans).items():
-            table = crossed(judged.label, humans.label[rows])
-            found[rater] = float(agreement(table)), float(kappa(table))
-    return pd.DataFrame.from_dict(found, orient="index", columns=["agreement", "kappa"])
 
 
 def _biases(evidence: Evidence) -> pd.DataFrame:

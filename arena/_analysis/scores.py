@@ -14,10 +14,14 @@ from arena._scorers.self_grading import self_grading
 from arena._stats.intervals import mean_intervals
 from arena._text import counted
 
-COLUMNS = (
-    *("rater", "critic", "mean", "low", "high", "n", "skipped", "failed"),
-    *("target", "higher_is_better", "band", "color", "description"),
-)
+_COLUMNS = {
+    **dict.fromkeys(("rater", "critic"), str),
+    **dict.fromkeys(("mean", "low", "high"), float),
+    **dict.fromkeys(("n", "skipped", "failed"), int),
+    "target": str,
+    "higher_is_better": bool,
+    **dict.fromkeys(("band", "color", "description"), str),
+}
 
 #: One row for each text and rater. A part of a score, such as its precision, is the rater `name/part`.
 _TEXTS = f"""
@@ -69,16 +73,15 @@ def scores(evidence: Evidence) -> pd.DataFrame:
         band_of(settings.get(rater, {}).get("bands") or [], mean) or {}
         for rater, mean in zip(table["rater"], table["mean"], strict=True)
     ]
-    table["band"] = pd.Series([band.get("name") for band in bands], dtype=object)
-    table["color"] = pd.Series([band.get("color") for band in bands], dtype=object)
-    table["description"] = pd.Series(
-        [settings.get(r, {}).get("description") for r in table["rater"]], dtype=object
-    )
+    table["band"] = [band.get("name") for band in bands]
+    table["color"] = [band.get("color") for band in bands]
+    table["description"] = [settings.get(rater, {}).get("description") for rater in table["rater"]]
 
     _warn_of_gaps(evidence, texts[(texts["kind"] == "scorer") & (texts["rater"] == texts["source"])])
     _warn_of_own_texts(evidence, table[table["n"] > 0], settings)
     table["rank"] = table["mean"].where(~table["higher_is_better"], -table["mean"])
-    return table.sort_values(["rater", "target", "rank", "critic"], ignore_index=True)[list(COLUMNS)]
+    table = table.sort_values(["rater", "target", "rank", "critic"], ignore_index=True)
+    return table[list(_COLUMNS)].astype(_COLUMNS)
 
 
 def _texts(evidence: Evidence) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import numpy as np
 from arena._analysis.comparisons import Comparisons, find
 from arena._analysis.evidence import Evidence
 from arena._analysis.families import families
-from arena._stats.arrays import BoolArray, FloatArray, IntArray
+from arena._stats.arrays import BoolArray, FloatArray, IntArray, ratio
 
 
 @dataclass(frozen=True)
@@ -59,5 +59,4 @@ def _mean_outcome(rows: Comparisons, others: list[tuple[Comparisons, BoolArray]]
         where = find(rows.key, theirs.key)
         fair = (where >= 0) & ~kin[rows.critic] & ~kin[rows.opponent]
         total, count = total + np.where(fair, theirs.outcome[where], 0), count + fair
-    mean: FloatArray = total / np.where(count > 0, count, np.nan)
-    return mean
+    return ratio(total, count)

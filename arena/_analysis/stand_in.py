@@ -1,16 +1,13 @@
 """Can a judge stand in for a person? It is held against single people, as a majority is easier to match."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from arena._analysis.comparisons import Comparisons, find
 from arena._analysis.evidence import Evidence
-from arena._analysis.rated import rated
-from arena._records import HUMANS
-from arena._stats.agreement import krippendorff_alpha, label_counts, label_index, pair_agreement
+from arena._analysis.people import votes
+from arena._stats.agreement import label_index, pair_agreement
 from arena._stats.alt_test import alt_test
-from arena._stats.arrays import FloatArray, IntArray
+from arena._stats.arrays import IntArray
 from arena._stats.intervals import mean_interval
 
 COLUMNS = [
@@ -24,44 +21,6 @@ COLUMNS = [
     "alt_test_winning_rate",
     "alt_test",
 ]
-
-
-@dataclass(frozen=True)
-class Votes:
-    """Every single person's comparisons, end to end."""
-
-    person: IntArray
-    comparison: IntArray  # a row of `Evidence.humans`
-    label: FloatArray
-    #: For each row of `Evidence.humans`, how many people said loss, tie and win.
-    counts: IntArray
-
-
-def votes(evidence: Evidence) -> Votes:
-    people = list(evidence.of_kind("human").values())
-    key = np.concatenate([np.empty(0, dtype=np.int64), *(person.key for person in people)])
-    label = np.concatenate([np.empty(0), *(person.label for person in people)])
-    comparison = np.unique(key, return_inverse=True)[1]
-    person = np.repeat(np.arange(len(people)), [len(person) for person in people])
-    return Votes(person, comparison, label, label_counts(comparison, label))
-
-
-def human_alpha(evidence: Evidence) -> float:
-    return krippendorff_alpha(evidence.once(votes).counts)
-
-
-def against_humans(evidence: Evidence) -> dict[str, tuple[Comparisons, IntArray]]:
-    """For each judge, scorer and the panel: its comparisons that people voted on, and their rows in `humans`.
-
-    Empty if nobody voted.
-    """
-    humans, found = evidence.humans, {}
-    if humans is not None:
-        for rater, judged in rated(evidence).items():
-            if rater != HUMANS:
-                rows = find(judged.key, humans.key)
-                found[rater] = judged.take(rows >= 0), rows[rows >= 0]
-    return found
 
 
 def stand_in(evidence: Evidence, judged: Comparisons, rows: IntArray) -> dict[str, object]:

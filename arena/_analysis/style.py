@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from arena._analysis.comparisons import Comparisons, find
+from arena._analysis.comparisons import Comparisons
 from arena._analysis.evidence import Evidence
 from arena._analysis.frames import joined
-from arena._analysis.rated import rated
+from arena._analysis.texts import TEXTS, find_texts
+from arena._analysis.viewpoints import viewpoints
 from arena._errors import ArenaError
 from arena._stats.arrays import BoolArray, FloatArray, IntArray
 from arena._stats.bradley_terry import POINTS, Fit, fit
@@ -60,8 +61,8 @@ def style(evidence: Evidence) -> pd.DataFrame:
 def _controlled(evidence: Evidence) -> dict[str, Controlled]:
     keys, measured = evidence.whole.once(_measured)
     found = {}
-    for rater, rows in rated(evidence).items():
-        where = find(np.stack([rows.item << 16 | rows.critic, rows.item << 16 | rows.opponent]), keys)
+    for rater, rows in viewpoints(evidence).items():
+        where = find_texts(rows.key, keys)
         known = (where >= 0).all(axis=0)
         if len(keys) and not known.all():
             evidence.warn(
@@ -73,7 +74,7 @@ def _controlled(evidence: Evidence) -> dict[str, Controlled]:
             found[rater] = _fit(
                 evidence, rater, rows.take(np.flatnonzero(known)), measured[mine] - measured[theirs]
             )
-    if evidence.options.style_control and evidence is evidence.whole and rated(evidence) and not found:
+    if evidence.options.style_control and evidence is evidence.whole and viewpoints(evidence) and not found:
         raise ArenaError(
             "Style control needs the critiques' texts, and no comparison has both of its own. "
             "Add a file with the columns item_id, critic and critique."
@@ -121,13 +122,7 @@ def _explained_by_critics(games: Games) -> FloatArray:
 
 
 def _measured(evidence: Evidence) -> tuple[IntArray, FloatArray]:
-    """A sorted key of item and critic for each critique, and its measures in doublings."""
-    found = evidence.observations.rows(
-        """
-        SELECT i.code << 16 | c.code AS key, first(critique ORDER BY repeat, critique)
-        FROM critiques JOIN item_codes i USING (item_id) JOIN critic_codes c USING (critic)
-        WHERE status = 'ok' GROUP BY key ORDER BY key
-        """
-    )
+    """The sorted keys of `TEXTS`, and each critique's measures in doublings."""
+    found = evidence.observations.rows(f"FROM {TEXTS} ORDER BY key")
     counts = np.array([[measure(text) for measure in MEASURES.values()] for _, text in found], dtype=float)
     return np.array([key for key, _ in found], dtype=np.int64), np.log2(1 + counts)

@@ -1,9 +1,10 @@
 """From a table of the analysis to the grids that show it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from arena._analysis.tables import Tables
 from arena._records import CALIBRATED, HUMANS, PANEL
+from arena._report.boards import authority, redundant_raters
 from arena._report.data import records
 from arena._report.grid import NONE, Column, Grid, Row, make_grid, number, share, text
 from arena._report.layouts import LAYOUTS, STAND_IN
@@ -22,21 +23,6 @@ _POOLS = {
     HUMANS: "humans (all people, pooled)",
     PANEL: "panel (the judges, pooled)",
 }
-
-
-def authority(tables: Tables) -> Callable[[str], tuple[int, bool, str]]:
-    """A sort key for raters: people first, then judges, then scorers; earlier versions after current ones."""
-    evidence = tables.evidence
-    tiers = {rater: 3 for rater, kind in evidence.kinds.items() if kind != "scorer"}
-    tiers |= {CALIBRATED: 0, HUMANS: 1, PANEL: 2}
-    # Last come the scorers and their parts, such as `name/recall`.
-    return lambda rater: (tiers.get(rater, 4), rater in evidence.earlier_versions, rater)
-
-
-def redundant_raters(tables: Tables) -> set[str]:
-    """Where people voted on everything, `calibrated` only repeats `humans`."""
-    calibration = tables.get("calibration")
-    return {CALIBRATED} if (calibration.voted == calibration.comparisons).any() else set()
 
 
 def grids(tables: Tables, name: str, *, brief: bool = False) -> list[Grid]:

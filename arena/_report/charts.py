@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 
 from arena._analysis.tables import Tables
 from arena._records import CALIBRATED, HUMANS
-from arena._report.findings import boards
+from arena._report.boards import boards
 from arena._text import counted, one_line
 
 _MOST_CRITICS = 60

@@ -13,7 +13,7 @@ from arena._report.grid import Grid
 _ALWAYS = ("leaderboard", "focus", "scores")
 #: Shown in an overview with no detail, while they are short.
 _MAIN = (
-    *("head_to_head", "style", "calibration", "close_ranks", "coverage", "score_distribution", "likert"),
+    *("head_to_head", "style", "judges_worth", "close_ranks", "coverage", "score_distribution", "likert"),
     *("classification", "raters", "agreement", "bias", "panel"),
 )
 

@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from arena._analysis.comparisons_table import comparisons_table
 from arena._analysis.evidence import Evidence
 from arena._analysis.options import Options
 from arena._analysis.preferences import preferences
-from arena._analysis.rated import comparisons_table
 from arena._errors import ArenaError, UsageError, did_you_mean
 from arena._files import export
 from arena._files.formats import export_format

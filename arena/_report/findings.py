@@ -4,7 +4,7 @@ import pandas as pd
 
 from arena._analysis.tables import Tables
 from arena._records import CALIBRATED, HUMANS, PANEL
-from arena._report.arrange import authority, redundant_raters
+from arena._report.boards import boards
 from arena._report.grid import share
 from arena._text import counted, listed
 
@@ -13,13 +13,6 @@ _WHOSE = {
     HUMANS: "By people's votes",
     PANEL: "By the panel of judges",
 }
-
-
-def boards(tables: Tables) -> dict[str, pd.DataFrame]:
-    """Each rater's rated critics, best first, starting with the rater whose word counts most."""
-    rated = tables.get("leaderboard", overall=True).dropna(subset="rating")
-    raters = sorted(set(rated.rater) - redundant_raters(tables), key=authority(tables))
-    return {rater: rated[rated.rater == rater].set_index("critic") for rater in raters}
 
 
 def findings(tables: Tables) -> list[str]:

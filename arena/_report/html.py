@@ -3,6 +3,7 @@
 from typing import Any
 
 from arena._analysis.tables import Tables
+from arena._files.views import SHOWN_CRITIQUES
 from arena._report.charts import charts
 from arena._report.data import records
 from arena._report.document import one_table, overview
@@ -51,11 +52,12 @@ def _disagreements(tables: Tables) -> list[dict[str, Any]]:
     cases = records(in_turn.head(_DISAGREEMENTS))
     for case in cases:
         (texts,) = tables.evidence.observations.rows(
-            """
+            f"""
+            WITH shown AS ({SHOWN_CRITIQUES})
             SELECT (SELECT any_value(question) FROM items WHERE item_id = $1),
                    (SELECT any_value(answer) FROM items WHERE item_id = $1),
-                   (SELECT min(critique) FROM critiques WHERE item_id = $1 AND critic = $2),
-                   (SELECT min(critique) FROM critiques WHERE item_id = $1 AND critic = $3),
+                   (SELECT critique FROM shown WHERE item_id = $1 AND critic = $2),
+                   (SELECT critique FROM shown WHERE item_id = $1 AND critic = $3),
                    (SELECT min('(A was ' || critic_a || ', B was ' || critic_b || '.)' || chr(10) || reason)
                     FROM verdicts
                     WHERE item_id = $1 AND rater = $4 AND critic_a IN ($2, $3) AND critic_b IN ($2, $3))

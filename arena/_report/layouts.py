@@ -76,14 +76,14 @@ LAYOUTS = {
             flag("Separable", "separable"),
         ],
     ),
-    "calibration": Layout(
+    "judges_worth": Layout(
         "What the judges add to people's votes",
         "The calibrated leaderboard is as precise as the effective number of votes would be alone.",
         [
             number("Voted on", "voted"),
             _COMPARISONS,
             number("Effective votes", "effective_votes"),
-            number("Judges' worth in votes", "judges_worth"),
+            number("Added by the judges", "added_votes"),
             text("Sampling", "sampling"),
         ],
     ),
@@ -139,7 +139,7 @@ LAYOUTS = {
             span(fixed(2, signed=True), "inflation_low", "inflation_high"),
             _AGREEMENT,
             number("Ties", "tie_rate", share),
-            text("Pairwise judge", "pairwise"),
+            text("Pairwise judge", "pairwise_rater"),
             number("Its agreement", "pairwise_agreement", share),
             number("Its ties", "pairwise_tie_rate", share),
         ],

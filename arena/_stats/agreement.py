@@ -6,7 +6,7 @@ orientations. Otherwise chance agreement, and with it kappa and alpha, would cha
 
 import numpy as np
 
-from arena._stats.arrays import FloatArray, IntArray
+from arena._stats.arrays import FloatArray, IntArray, ratio
 
 LOSS, TIE, WIN = range(3)
 
@@ -32,7 +32,7 @@ def crossed(first: FloatArray, second: FloatArray, group: IntArray | None = None
 
 
 def agreement(table: FloatArray) -> FloatArray:
-    return _ratio(np.trace(table, axis1=-2, axis2=-1), table.sum(axis=(-2, -1)))
+    return ratio(np.trace(table, axis1=-2, axis2=-1), table.sum(axis=(-2, -1)))
 
 
 def agreement_no_ties(table: FloatArray) -> FloatArray:
@@ -43,26 +43,26 @@ def agreement_no_ties(table: FloatArray) -> FloatArray:
 def kappa(table: FloatArray) -> FloatArray:
     """Cohen's kappa. Undefined where both raters call everything a tie."""
     chance = _chance_agreement(table)
-    return _ratio(agreement(table) - chance, 1 - chance)
+    return ratio(agreement(table) - chance, 1 - chance)
 
 
 def kappa_per_agreement(table: FloatArray) -> FloatArray:
     """Kappa's standard error over agreement's, by the delta method: it turns one interval into the other."""
     total = table.sum(axis=(-2, -1), keepdims=True)
-    by_chance = _ratio(table.sum(axis=-2)[..., :, None] + table.sum(axis=-1)[..., None, :], total)
+    by_chance = ratio(table.sum(axis=-2)[..., :, None] + table.sum(axis=-1)[..., None, :], total)
     influence = np.eye(3) - (1 - kappa(table))[..., None, None] * by_chance
 
     def squares(value: FloatArray) -> FloatArray:
-        mean = _ratio((table * value).sum(axis=(-2, -1), keepdims=True), total)
+        mean = ratio((table * value).sum(axis=(-2, -1), keepdims=True), total)
         # A quarter is one comparison's most: with it the ratio nears 1 where too few show how they vary.
         return np.asarray((table * (value - mean) ** 2).sum(axis=(-2, -1)) + 0.25)
 
-    return _ratio(np.sqrt(squares(influence) / squares(np.eye(3))), 1 - _chance_agreement(table))
+    return ratio(np.sqrt(squares(influence) / squares(np.eye(3))), 1 - _chance_agreement(table))
 
 
 def _chance_agreement(table: FloatArray) -> FloatArray:
     """What two raters who gave these labels in a shuffled order would agree on."""
-    return _ratio((table.sum(axis=-1) * table.sum(axis=-2)).sum(axis=-1), table.sum(axis=(-2, -1)) ** 2)
+    return ratio((table.sum(axis=-1) * table.sum(axis=-2)).sum(axis=-1), table.sum(axis=(-2, -1)) ** 2)
 
 
 def label_counts(comparison: IntArray, label: FloatArray) -> IntArray:
@@ -74,7 +74,7 @@ def label_counts(comparison: IntArray, label: FloatArray) -> IntArray:
 def pair_agreement(counts: IntArray) -> FloatArray:
     """For each row of `label_counts`, the chance that two different voters agree. NaN for a single vote."""
     votes = counts.sum(axis=1)
-    return _ratio((counts * (counts - 1)).sum(axis=1), votes * (votes - 1))
+    return ratio((counts * (counts - 1)).sum(axis=1), votes * (votes - 1))
 
 
 def krippendorff_alpha(counts: IntArray) -> float:
@@ -87,7 +87,7 @@ def krippendorff_alpha(counts: IntArray) -> float:
     shares = (counts + counts[:, ::-1]).sum(axis=0) / (2 * total)
     # The mirrored copy adds no evidence, so the small-sample factor counts each vote once.
     expected = (1 - shares @ shares) * total / (total - 1)
-    return float(1 - _ratio(votes @ (1 - pair_agreement(counts)) / total, expected))
+    return float(1 - ratio(votes @ (1 - pair_agreement(counts)) / total, expected))
 
 
 def rank_correlation(first: FloatArray, second: FloatArray) -> float:
@@ -95,8 +95,4 @@ def rank_correlation(first: FloatArray, second: FloatArray) -> float:
     if len(first) < 3:
         return np.nan
     x, y = (np.sign(np.round(values[:, None] - values, 6)).sum(axis=1) for values in (first, second))
-    return float(_ratio(np.asarray(x @ y), np.sqrt((x @ x) * (y @ y))))
-
-
-def _ratio(top: FloatArray | IntArray, bottom: FloatArray | IntArray) -> FloatArray:
-    return np.asarray(top / np.where(bottom > 0, bottom, np.nan))
+    return float(ratio(x @ y, np.sqrt((x @ x) * (y @ y))))

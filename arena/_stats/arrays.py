@@ -1,8 +1,13 @@
-"""Names for the kinds of array that the statistics take."""
+"""The kinds of array that the statistics take, and division that allows for nothing to divide by."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 IntArray = NDArray[np.int64]
 FloatArray = NDArray[np.float64]
 BoolArray = NDArray[np.bool_]
+
+
+def ratio(top: ArrayLike, bottom: ArrayLike) -> FloatArray:
+    """NaN where `bottom` is not above zero."""
+    return np.asarray(np.asarray(top) / np.where(np.asarray(bottom) > 0, bottom, np.nan))

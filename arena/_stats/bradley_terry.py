@@ -147,12 +147,7 @@ def _with_prior(games: Games, prior: FloatArray) -> Games:
     if games.covariates is None:
         played = games.played[pairs] + prior[pairs]
         return replace(draws, outcome=(games.wins[pairs] + prior[pairs] / 2) / played, weight=played)
-    item, critic, opponent, outcome, weight = (
-        np.concatenate([getattr(games, column), getattr(draws, column)])
-        for column in ("item", "critic", "opponent", "outcome", "weights")
-    )
-    covariates = np.pad(games.covariates, ((0, len(draws)), (0, 0)))
-    return Games(games.n_critics, item, critic, opponent, outcome, weight, covariates)
+    return replace(games.followed_by(draws), covariates=np.pad(games.covariates, ((0, len(draws)), (0, 0))))
 
 
 def _bootstrap(

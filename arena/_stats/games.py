@@ -38,6 +38,12 @@ class Games:
         columns = ("item", "critic", "opponent", "outcome", "weight", "covariates")
         return replace(self, **{c: getattr(self, c)[rows] for c in columns if getattr(self, c) is not None})
 
+    def followed_by(self, other: "Games") -> "Games":
+        """The rows of both, with their weights and without covariates."""
+        columns = ("item", "critic", "opponent", "outcome", "weights")
+        both = (np.concatenate([getattr(self, name), getattr(other, name)]) for name in columns)
+        return Games(self.n_critics, *both)
+
     def by_item(self) -> Self:
         if np.all(self.item[1:] >= self.item[:-1]):
             return self

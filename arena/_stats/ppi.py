@@ -65,7 +65,7 @@ def _corrected(
     shift, shift_bread, shift_middle = _shift(checked, predicted[rows])
     shifted = chance(predicted + frame.advantage(shift))
     errors = checked.outcome - shifted[rows]
-    whole = _joined(replace(frame, outcome=shifted), unjudged)
+    whole = replace(frame, outcome=shifted).followed_by(unjudged)
     strength = bradley_terry.strengths(whole)
 
     # An item moves the strengths in two ways: by its predictions, and by its votes through the shift.
@@ -91,7 +91,7 @@ def _corrected(
     items = np.maximum(np.bincount(by_prediction.indices, minlength=frame.n_critics) - 1, 1)
     df = np.minimum(1 / (part**2 / alone.df + (1 - part) ** 2 / items), np.maximum(items, alone.df))
 
-    uncorrected = bradley_terry.strengths(_joined(replace(frame, outcome=chance(predicted)), unjudged))
+    uncorrected = bradley_terry.strengths(replace(frame, outcome=chance(predicted)).followed_by(unjudged))
     correction = strength - uncorrected
     pull = stein_pull(correction, from_votes * (1 - len(rows) / len(frame)))
     shrunk = strength - pull * correction
@@ -136,8 +136,3 @@ def _item_scores(games: Games, errors: FloatArray, span: int) -> sparse.csr_arra
     value = games.weights * errors
     cells = np.tile(games.item, 2), np.concatenate([games.critic, games.opponent])
     return sparse.csr_array((np.concatenate([value, -value]), cells), shape=(span, games.n_critics))
-
-
-def _joined(first: Games, second: Games) -> Games:
-    columns = ("item", "critic", "opponent", "outcome", "weights")
-    return Games(first.n_critics, *(np.concatenate([getattr(first, c), getattr(second, c)]) for c in columns))

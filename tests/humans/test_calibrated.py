@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 import arena
 from arena._analysis.calibrated import calibrated
-from arena._analysis.calibration import calibration, close_ranks
+from arena._analysis.close_ranks import close_ranks
 from arena._analysis.conclusions import conclusions
+from arena._analysis.judges_worth import judges_worth
 from arena._analysis.leaderboard import leaderboard
 from arena._stats.ppi import stein_pull
 from arena._stats.prediction import cross_fitted, signals
@@ -47,7 +48,7 @@ def test_calibrated_is_humans_when_people_voted_on_everything():
     everything, _, judge = study()
     found = heard(everything.assign(draw_probability=np.linspace(0.01, 1, len(everything))), judge)
     pd.testing.assert_frame_equal(board(found)[FIGURES], board(found, "humans")[FIGURES])
-    assert calibration(found).iloc[0].tolist() == [1200, 1200, 1200, 0, "complete"]
+    assert judges_worth(found).iloc[0].tolist() == [1200, 1200, 1200, 0, "complete"]
     assert not warned(found, "calibrated")
 
 
@@ -73,7 +74,7 @@ def test_useless_judges_leave_the_human_leaderboard_as_it_is():
     everything, votes, _ = study()
     found = heard(votes, *(copied(everything, f"j{n}", "judge", wrong=0.5, seed=n + 1) for n in range(3)))
     pd.testing.assert_frame_equal(board(found)[FIGURES], board(found, "humans")[FIGURES])
-    assert calibration(found).judges_worth[0] == 0
+    assert judges_worth(found).added_votes[0] == 0
 
 
 def test_scorers_help_as_judges_do():
@@ -84,7 +85,7 @@ def test_scorers_help_as_judges_do():
         votes[["item_id"]].assign(critic=critic, score=score) for critic, score in (("x", lead), ("y", 0))
     ]
     report = arena.analyze(votes[:100], pd.concat(scores).assign(rater="metric", rater_kind="scorer"))
-    assert report.calibration.judges_worth[0] > 50
+    assert report.judges_worth.added_votes[0] > 50
 
 
 def test_judge_that_misses_one_critics_losses_does_not_raise_it():
@@ -141,7 +142,7 @@ def test_flawless_record_on_few_votes_is_not_taken_for_a_flawless_judge():
 
 def test_no_calibrated_where_people_and_judges_share_nothing():
     found = heard(said("p", "ab"), said("judge", "  ab", "judge"))
-    assert board(found).empty and calibration(found).empty and close_ranks(found).empty
+    assert board(found).empty and judges_worth(found).empty and close_ranks(found).empty
     assert warned(found, "no calibrated leaderboard")
 
 
@@ -196,7 +197,7 @@ def test_a_category_is_calibrated_as_if_it_stood_alone():
 def test_worth_is_the_number_of_votes_that_gives_the_same_interval_alone():
     everything, votes, judge = study(items=2000, votes=400)
     found = heard(votes, judge)
-    effective = calibration(found).effective_votes[0]
+    effective = judges_worth(found).effective_votes[0]
     alone = board(heard(everything.sample(effective, random_state=1)), "humans")
     assert effective > 800
     assert alone.se.mean() == pytest.approx(board(found).se.mean(), rel=0.1)

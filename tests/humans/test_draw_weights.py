@@ -6,8 +6,8 @@ import pytest
 
 from arena._analysis.agreement import agreement
 from arena._analysis.calibrated import calibrated
-from arena._analysis.calibration import calibration
 from arena._analysis.drawn import drawn
+from arena._analysis.judges_worth import judges_worth
 from arena._stats.vote_weights import vote_weights
 from tests.humans.voters import heard, said
 from tests.observed import evidence
@@ -72,7 +72,7 @@ def test_rows_with_no_chance_are_taken_as_random_and_counted():
     judge, votes = lopsided_votes(0, "pool")
     votes.iloc[:30, -2:] = np.nan
     found = heard(judge, votes)
-    assert calibration(found).sampling[0] == "partly assumed"
+    assert judges_worth(found).sampling[0] == "partly assumed"
     assert any("recorded for 30 of their 200 comparisons" in warning for warning in found.warnings)
 
 

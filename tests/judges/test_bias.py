@@ -143,7 +143,7 @@ def test_a_likert_judge_stands_beside_people_and_the_pairwise_judge():
     assert counts.T.to_dict("list") == {"humans": [1, 3, 2, 1, 3, 2, 0], "lenient": [0, 0, 0, 0, 0, 2, 8]}
     (row,) = likert(found).itertuples()
     assert (row.critiques, row.mean, row.human_mean, row.inflation) == (8, 6.75, 3.5, 3.25)
-    assert (row.pairwise, row.comparisons, row.agreement, row.pairwise_agreement) == (
+    assert (row.pairwise_rater, row.comparisons, row.agreement, row.pairwise_agreement) == (
         "pairwise",
         4,
         0.5,

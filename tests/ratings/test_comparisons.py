@@ -1,6 +1,6 @@
 import pytest
 
-from arena._analysis.rated import comparisons_table
+from arena._analysis.comparisons_table import comparisons_table
 from arena._analysis.raters import raters
 from tests.observed import evidence
 from tests.ratings.rows import row, verdict

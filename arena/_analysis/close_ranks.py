@@ -1,11 +1,10 @@
-"""What the judges were worth in human votes, and how many more votes would settle the closest ranks."""
+"""The `close_ranks` table: how many more votes would settle the closest ranks."""
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
 from arena._analysis.calibrated import calibrated
-from arena._analysis.drawn import drawn
 from arena._analysis.evidence import Evidence
 from arena._analysis.frames import joined, named
 from arena._stats.arrays import FloatArray
@@ -14,20 +13,7 @@ from arena._stats.intervals import ALPHA
 from arena._stats.ranks import gap_p_values, surely_above
 from arena._stats.sandwich import gap_variance
 
-_WORTH = {"voted": int, "comparisons": int, "effective_votes": int, "judges_worth": int, "sampling": str}
-_CLOSE = {"critic": str, "opponent": str, "gap": float, "more_votes": "Int64", "more_items": "Int64"}
-
-
-def calibration(evidence: Evidence) -> pd.DataFrame:
-    """One row. Votes are counted by the comparison: a second vote on the same one adds less."""
-    found, humans = calibrated(evidence), evidence.humans
-    if found is None or humans is None:
-        return joined([], _WORTH)
-    voted, everything, assumed = len(humans), len(found.comparisons), evidence.once(drawn).assumed
-    effective = min(round(voted * found.powered.effective_share / found.powered.voted_share), everything)
-    sampling = "assumed random" if assumed == voted else "partly assumed" if assumed else "recorded"
-    row = (voted, everything, effective, effective - voted, "complete" if voted == everything else sampling)
-    return joined([dict(zip(_WORTH, row, strict=True))], _WORTH)
+_COLUMNS = {"critic": str, "opponent": str, "gap": float, "more_votes": "Int64", "more_items": "Int64"}
 
 
 def close_ranks(evidence: Evidence) -> pd.DataFrame:
@@ -38,7 +24,7 @@ def close_ranks(evidence: Evidence) -> pd.DataFrame:
     """
     found, humans = calibrated(evidence), evidence.humans
     if found is None or humans is None:
-        return joined([], _CLOSE)
+        return joined([], _COLUMNS)
     fit, share = found.fit, found.powered.voted_share
     order = np.lexsort((-fit.best_guess, fit.group))
     upper, lower = order[:-1], order[1:]
@@ -72,7 +58,7 @@ def close_ranks(evidence: Evidence) -> pd.DataFrame:
         "more_votes": _about(len(humans) * (growth / share - 1)),
         "more_items": _about(len(np.unique(found.comparisons.item)) * np.maximum(growth - 1, 0)),
     }
-    return joined([{name: values[np.argsort(gap)] for name, values in columns.items()}], _CLOSE)
+    return joined([{name: values[np.argsort(gap)] for name, values in columns.items()}], _COLUMNS)
 
 
 def _about(count: FloatArray) -> FloatArray:
