@@ -36,3 +36,11 @@ def listed(names: Sequence[str], most: int = 6) -> str:
     """Such as "x, y and z", or "x, y and 7 more"."""
     shown = [*names[: most - 1], f"{len(names) - most + 1:,} more"] if len(names) > most else list(names)
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def percent(value: float, places: int = 1) -> str:
+    """A rate as a percentage, which reads 0% or 100% only if it is exactly that."""
+    text, least = f"{value:z.{places}%}", 0.1 ** (places + 2)
+    if round(value, 12) not in (0, 1) and (shown := float(text[:-1])) in (0, 100):
+        return f">{1 - least:.{places}%}" if shown else f"<{least:.{places}%}"
+    return text

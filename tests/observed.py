@@ -1,5 +1,7 @@
 """Observations made straight from rows, for tests of the analysis that need no file or study."""
 
+import json
+
 import pandas as pd
 
 from arena import _records
@@ -8,15 +10,18 @@ from arena._analysis.options import Options
 from arena._observations import Observations
 
 
-def observed(**tables):
-    """Each keyword names a table and gives a DataFrame or a list of dicts, with optional `rater_kind`."""
+def observed(settings=None, **tables):
+    """Each keyword names a table and gives a DataFrame or a list of dicts, with optional `rater_kind`.
+
+    `settings` holds those of the raters that a study ran, by name.
+    """
     observations, names = Observations(), {}
     for table in _records.TABLES[1:]:
         frame = pd.DataFrame(tables.pop(table.name, []))
         if frame.empty:
             continue
         defaults = {"rater": "judge", "rater_kind": "judge", "status": "ok", "ordering": "shown"}
-        for column, value in {**defaults, "higher_is_better": 1, "repeat": 0}.items():
+        for column, value in {**defaults, "higher_is_better": 1}.items():
             frame[column] = frame[column].fillna(value) if column in frame else value
         if "winner" in frame:
             frame.loc[frame.winner == "invalid", ["status", "winner"]] = ["invalid", None]
@@ -25,8 +30,9 @@ def observed(**tables):
                 names[role, name] = kind if role == "rater" else None
         observations.add_frame(table, frame)
     assert not tables, f"unknown tables: {list(tables)}"
-    everyone = [(role, name, "", kind, 0) for (role, name), kind in names.items()]
-    columns = ["role", "name", "version", "kind", "excluded"]
+    stored = {("rater", name): json.dumps(own) for name, own in (settings or {}).items()}
+    everyone = [(*who, "", kind, 0, stored.get(who)) for who, kind in names.items()]
+    columns = ["role", "name", "version", "kind", "excluded", "settings"]
     observations.add_frame(_records.PARTICIPANTS, pd.DataFrame(everyone, columns=columns))
     return observations
 

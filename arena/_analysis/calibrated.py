@@ -64,8 +64,8 @@ def _calibrated(evidence: Evidence) -> Calibrated | None:
         replace(games, covariates=signals(games, outcomes)),
         find(humans.key, frame.key),
     )
-    _warn(evidence, everything, humans)
     unvoted = ~_among(frame, humans)
+    _warn(evidence, everything, humans, sampled=bool(unvoted.any()))
     guessed = Comparisons.from_keys(frame.key[unvoted], np.nanmean(outcomes[unvoted], axis=1))
     return Calibrated(powered, _union([humans, guessed]))
 
@@ -94,7 +94,12 @@ def _fairly_checked(
         if distance[worst] < _LOPSIDED:
             break
         kept.remove(worst)
-    if left_out := [rater for rater in judges if rater not in kept]:
+    if unchecked := [rater for rater in judges if not checked[rater].any()]:
+        evidence.warn(
+            f"{CALIBRATED} does not use {listed(unchecked)}: people voted on none of the comparisons "
+            "rated there."
+        )
+    if left_out := [rater for rater in judges if rater not in (*kept, *unchecked)]:
         evidence.warn(
             f"{CALIBRATED} does not use {listed(left_out)}: the human votes are not a sample of the "
             "comparisons rated there. Let every judge rate every comparison."
@@ -108,7 +113,7 @@ def _checkable(frame: Comparisons, humans: Comparisons, n_critics: int) -> Compa
     return frame.take(group[frame.critic] == group[frame.opponent])
 
 
-def _warn(evidence: Evidence, judged: Comparisons, humans: Comparisons) -> None:
+def _warn(evidence: Evidence, judged: Comparisons, humans: Comparisons, *, sampled: bool) -> None:
     options, assumed = evidence.options, evidence.once(drawn).assumed
     rated, seen = (np.union1d(found.critic, found.opponent) for found in (judged, humans))
     if unseen := [evidence.critics[code] for code in np.setdiff1d(rated, seen)]:
@@ -116,7 +121,7 @@ def _warn(evidence: Evidence, judged: Comparisons, humans: Comparisons) -> None:
             f"{CALIBRATED} leaves out {listed(unseen)}: with no human vote on a critic, "
             "a judge's bias for or against it cannot be measured."
         )
-    if assumed and not _among(judged, humans).all():
+    if assumed and sampled:
         evidence.warn(
             f"{CALIBRATED} assumes that people voted on a random sample: no draw probability is recorded "
             f"for {assumed:,} of their {counted(len(humans), 'comparison')}."

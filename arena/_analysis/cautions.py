@@ -9,21 +9,26 @@ from arena._analysis.coverage import critique_counts
 from arena._analysis.evidence import Evidence
 from arena._analysis.hearings import Hearings
 from arena._analysis.raters import tally
-from arena._records import HUMANS
+from arena._analysis.texts import have_same_text
+from arena._records import CRITIQUES, HUMANS
 from arena._stats.arrays import BoolArray
 from arena._stats.intervals import ALPHA, mean_interval
-from arena._text import counted, listed
+from arena._text import counted, listed, percent
 
 #: A rater leans to one position if it picks it this much more than half the time, beyond chance.
 _LEANING = 0.1
 #: Tossing a coin gives the same verdict in both orders half the time.
 _LEAST_CONSISTENCY = 0.7
+#: A judge or scorer that was given a smaller share of the rated items is named.
+_LEAST_REACH = 0.9
 
 
 def warn_of_data(evidence: Evidence) -> None:
     _warn_of_gaps(evidence)
+    _warn_of_reach(evidence)
     _warn_of_order(evidence)
     _warn_of_critiques(evidence)
+    _warn_of_copies(evidence)
     _warn_of_left_out(evidence)
 
 
@@ -60,6 +65,24 @@ def _warn_of_gaps(evidence: Evidence) -> None:
         evidence.warn("No comparison is complete yet, so there are no ratings.")
 
 
+def _warn_of_reach(evidence: Evidence) -> None:
+    if len(evidence.kinds) < 2 or evidence.is_human.all():
+        return
+    sentences = {
+        rater: f"{rater} has seen only {seen:,} of the {total:,} rated items. "
+        "Its figures are for those alone, and may differ from other raters' for that reason."
+        for rater, seen, total in evidence.observations.rows(
+            """
+            SELECT rater, count(DISTINCT item_id), (SELECT count(*) FROM item_codes)
+            FROM (SELECT rater, item_id FROM verdicts UNION ALL SELECT rater, item_id FROM scores)
+            JOIN rater_codes USING (rater) WHERE kind <> 'human' GROUP BY rater ORDER BY rater
+            """
+        )
+        if seen < _LEAST_REACH * total and rater not in evidence.earlier_versions
+    }
+    evidence.warn_of_each(sentences, lambda rest: f"{listed(rest)} have also seen only some of the items.")
+
+
 def _warn_of_order(evidence: Evidence) -> None:
     count, raters, heard = tally(evidence), list(evidence.kinds), evidence.hearings
     judges = np.array([kind == "judge" for kind in evidence.kinds.values()], dtype=bool)
@@ -82,7 +105,7 @@ def _warn_of_order(evidence: Evidence) -> None:
         lambda code: (
             f"{raters[code]} has low swap consistency: it gives the same verdict in both orders on "
             f"{count.consistent[code]:,} of {counted(count.both_orders[code], 'comparison')} "
-            f"({count.consistent[code] / count.both_orders[code]:.0%})."
+            f"({percent(count.consistent[code] / count.both_orders[code], 0)})."
         ),
         "also have low swap consistency.",
     )
@@ -96,7 +119,7 @@ def _warn_of_order(evidence: Evidence) -> None:
         ):
             sentences[name] = (
                 f"The verdicts of {name} show position bias: of those that name a winner, "
-                f"{max(first, second) / (first + second):.0%} name the one shown "
+                f"{percent(max(first, second) / (first + second), 0)} name the one shown "
                 f"{'first' if first > second else 'second'}."
             )
     evidence.warn_of_each(sentences, lambda rest: f"There is also position bias in {listed(rest)}.")
@@ -142,6 +165,19 @@ def _warn_of_critiques(evidence: Evidence) -> None:
         ),
         "also have truncated critiques.",
     )
+
+
+def _warn_of_copies(evidence: Evidence) -> None:
+    if not evidence.observations.has(CRITIQUES):
+        return
+    codes, rows = evidence.stacked
+    if (decided := have_same_text(evidence.observations, rows.key) & (rows.label != 0.5)).any():
+        raters = np.array(list(evidence.kinds), dtype=object)[np.unique(codes[decided])]
+        evidence.warn(
+            f"{listed(list(raters))} named a winner between two identical critiques, in "
+            f"{counted(int(decided.sum()), 'comparison')}. People's votes and imported rows count as given. "
+            "Check that these are the texts that were rated."
+        )
 
 
 def _warn_of_left_out(evidence: Evidence) -> None:

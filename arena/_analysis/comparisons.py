@@ -9,6 +9,9 @@ import numpy as np
 from arena._stats.arrays import BoolArray, FloatArray, IntArray
 from arena._stats.games import Games
 
+#: An outcome this near a half is a tie. A model's probabilities have about six good digits.
+_ROUNDING = 1e-5
+
 
 @dataclass(frozen=True)
 class Comparisons:
@@ -57,7 +60,8 @@ class Comparisons:
 
     @classmethod
     def from_keys(cls, key: IntArray, outcome: FloatArray, label: FloatArray | None = None) -> Self:
-        label = _label_of(outcome) if label is None else label
+        outcome = np.where(np.abs(outcome - 0.5) < _ROUNDING, 0.5, outcome)
+        label = np.sign(outcome - 0.5) / 2 + 0.5 if label is None else label
         return cls(key >> 32, (key >> 16) & 0xFFFF, key & 0xFFFF, outcome, label)
 
 
@@ -67,8 +71,3 @@ def find(wanted: IntArray, keys: IntArray) -> IntArray:
         return np.full(wanted.shape, -1)
     nearest = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
     return np.where(keys[nearest] == wanted, nearest, -1)
-
-
-def _label_of(outcome: FloatArray) -> FloatArray:
-    # Rounded, because 0.9 and 1 - 0.9 must average to a tie.
-    return np.sign(np.round(outcome - 0.5, 9)) / 2 + 0.5

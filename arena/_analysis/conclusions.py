@@ -15,7 +15,7 @@ from arena._analysis.viewpoints import viewpoints
 from arena._records import CALIBRATED, HUMANS
 from arena._stats.agreement import pair_agreement
 from arena._stats.alt_test import LEAST_ITEMS
-from arena._text import counted
+from arena._text import counted, percent
 
 _COLUMNS = {"rater": str, "sentence": str}
 _SLIGHT_KAPPA = 0.2
@@ -50,7 +50,7 @@ def _about_judge(row: Any, options: Options) -> str:
             f"{row.rater} and people call every comparison a tie, which says nothing of how far they agree."
         )
     agrees = (
-        f"it agrees with people on {row.agreement:.0%} of {row.comparisons:,} comparisons "
+        f"it agrees with people on {percent(row.agreement, 0)} of {row.comparisons:,} comparisons "
         f"(kappa {row.kappa:.2f}, {row.kappa_low:.2f} to {row.kappa_high:.2f})"
     )
     if not row.kappa_low > 0:
@@ -64,8 +64,8 @@ def _about_judge(row: Any, options: Options) -> str:
             "to test whether it can stand in for one."
         )
     matches = (
-        f"it agrees with a single person {row.person_agreement:.0%} of the time, "
-        f"where two people agree {row.human_agreement:.0%} of the time"
+        f"it agrees with a single person {percent(row.person_agreement, 0)} of the time, "
+        f"where two people agree {percent(row.human_agreement, 0)} of the time"
     )
     test = f"the alternative annotator test ({counted(row.alt_test_people, 'person', 'people')})"
     if row.alt_test == "passed":
@@ -83,7 +83,7 @@ def _about_people(evidence: Evidence) -> str:
         return "No comparison was voted on by two people, so it is not known how far people agree."
     alpha = evidence.once(human_alpha)
     return (
-        f"Two people agree {pair_agreement(counts).mean():.0%} of the time, on the "
+        f"Two people agree {percent(pair_agreement(counts).mean(), 0)} of the time, on the "
         f"{counted(len(counts), 'comparison')} that two or more voted on"
         + ("." if pd.isna(alpha) else f" (Krippendorff's alpha {alpha:.2f}).")
     )
@@ -92,7 +92,7 @@ def _about_people(evidence: Evidence) -> str:
 def _about_worth(row: Any) -> str:
     voted = counted(row.voted, "comparison")
     if row.voted == row.comparisons:
-        return f"People voted on all {voted}, so the judges add nothing to their leaderboard"
+        return f"People voted on all {voted} that {CALIBRATED} covers, so the judges add nothing to it"
     if not row.added_votes:
         return f"The judges are not seen to add anything to people's votes on {voted}"
     return f"With the judges' help, people's votes on {voted} are worth about {row.effective_votes:,}"
@@ -103,7 +103,6 @@ def _about_close_ranks(close: pd.DataFrame) -> str:
     if within_reach.empty:
         return "."
     row = within_reach.iloc[0]
-    items = f", with {counted(row.more_items, 'more item')}," if row.more_items else ""
-    return (
-        f"; about {counted(row.more_votes, 'more vote')}{items} could part {row.critic} from {row.opponent}."
-    )
+    items = f"{counted(row.more_items, 'new item')} and " if row.more_items else ""
+    more = counted(row.more_votes, "more vote")
+    return f"; about {items}{more} could part {row.critic} from {row.opponent}."

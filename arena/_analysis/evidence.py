@@ -9,6 +9,7 @@ import numpy as np
 from arena._analysis.comparisons import Comparisons
 from arena._analysis.hearings import Counts, Hearings, hear, outcomes
 from arena._analysis.options import Options
+from arena._analysis.texts import have_same_text
 from arena._errors import ArenaError
 from arena._files import limits
 from arena._observations import Observations
@@ -135,7 +136,18 @@ class Evidence:
             rater, rows = self.whole.stacked
             return rater[self._has_item[rows.item]], self.within(rows)
         rater, key, outcome = outcomes(self.observations, self.hearings)
+        if self._was_run.any():
+            # Any preference between two copies is noise. Only for these raters is it known what they read.
+            outcome = np.where(self._was_run[rater] & have_same_text(self.observations, key), 0.5, outcome)
         return rater, Comparisons.from_keys(key, outcome)
+
+    @cached_property
+    def _was_run(self) -> BoolArray:
+        """For each rater code, whether it is a judge or scorer that a study ran, and so has settings."""
+        return self.observations.arrays(
+            "SELECT r.kind <> 'human' AND settings IS NOT NULL FROM rater_codes r "
+            "JOIN participants ON role = 'rater' AND name = rater ORDER BY code"
+        )[0]
 
     @cached_property
     def comparisons(self) -> dict[str, Comparisons]:

@@ -14,7 +14,7 @@ from arena._errors import ArenaError, did_you_mean
 from arena._stats.arrays import IntArray
 from arena._stats.intervals import mean_intervals
 
-AVERAGE = "average"
+_AVERAGE = "average"
 
 _COLUMNS = {
     **dict.fromkeys(("rater", "critic", "opponent", "category"), str),
@@ -35,10 +35,10 @@ def focus(evidence: Evidence) -> pd.DataFrame:
             raise ArenaError(
                 f'There is no critic "{name}" to focus on. {did_you_mean(name, evidence.critics)}'
             )
-        code, groups = evidence.critics.index(name), item_groups(evidence, by)
+        code, groups = evidence.critics.index(name), evidence.once(_groups)
         places = {item_id: place for place, members in enumerate(groups.values()) for item_id in members}
         category = np.array([places[item_id] for item_id in evidence.item_ids], dtype=np.int64)
-        labels = [f'"{label}"' if label == AVERAGE else label for label in groups]
+        labels = categories(evidence)[:-1]
         for rater, rows in viewpoints(evidence).items():
             if own := rows.take((rows.critic == code) | (rows.opponent == code)):
                 parts.append({"rater": rater, "critic": name, **_rows(evidence, own, code, category, labels)})
@@ -46,6 +46,15 @@ def focus(evidence: Evidence) -> pd.DataFrame:
             evidence.warn(f"{name} has no comparisons yet, so there is nothing to focus on.")
     column = by if by == "category" else group_column(by, list(_COLUMNS))
     return joined(parts, _COLUMNS).rename(columns={"category": column})
+
+
+def categories(evidence: Evidence) -> list[str]:
+    """In the order shown, with the average last."""
+    return [*(f'"{label}"' if label == _AVERAGE else label for label in evidence.once(_groups)), _AVERAGE]
+
+
+def _groups(evidence: Evidence) -> dict[str, list[str]]:
+    return item_groups(evidence, evidence.options.by or "category")
 
 
 def _rows(
@@ -66,7 +75,7 @@ def _rows(
         shown = shown[shown % width == len(labels)]
     return {
         "opponent": named(evidence)[shown // width],
-        "category": np.array([*labels, AVERAGE], dtype=object)[shown % width],
+        "category": np.array([*labels, _AVERAGE], dtype=object)[shown % width],
         "win_rate": rate.mean[shown],
         "low": rate.low[shown],
         "high": rate.high[shown],

@@ -117,7 +117,9 @@ def outcomes(observations: Observations, hearings: Hearings) -> tuple[Counts, In
         rater, key, outcome = rater[decided], key[decided], outcome[decided]
     if not observations.rows("SELECT 1 FROM scores LIMIT 1"):
         return rater, key, outcome
-    rater, key, outcome = map(np.append, (rater, key, outcome), observations.arrays(_SCORES))
+    scorer, scored_key, scored_outcome = observations.arrays(_SCORES)
+    rater, key = np.append(rater, scorer), np.append(key, scored_key)
+    outcome = np.append(outcome, scored_outcome)
     order, opens = _runs(rater, key)
     starts = np.flatnonzero(opens)
     # Someone who both voted on a pair and scored its critiques has the mean of the two.

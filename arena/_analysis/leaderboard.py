@@ -41,6 +41,7 @@ def leaderboard(evidence: Evidence) -> pd.DataFrame:
     apart: dict[str, list[str]] = {}
     thin: dict[str, list[str]] = {}
     circles: dict[str, list[str]] = {}
+    indirect: dict[str, list[str]] = {}
     for rater, found in fits(evidence).items():
         games = found.comparisons.games(len(evidence.critics))
         played = games.played.sum(axis=1).astype(np.int64)
@@ -52,11 +53,14 @@ def leaderboard(evidence: Evidence) -> pd.DataFrame:
             apart.setdefault(_groups(evidence, found.fit.group, played > 0, ranked), []).append(rater)
         if why := _thinness(evidence, found, games, ranked):
             thin.setdefault(why, []).append(rater)
+        if ranked.sum() > 2 and (hub := ranked & (2 * played == played[ranked].sum())).any():
+            indirect.setdefault(_through(evidence.critics[hub.argmax()]), []).append(rater)
         # The outcomes behind `calibrated` are predictions, not results.
         if rater != CALIBRATED and (circle := find_circle(games, found.fit.strength)):
             circles.setdefault(_circle([evidence.critics[code] for code in circle]), []).append(rater)
     _warn(evidence, "There is no joint ranking for", apart)
     _warn(evidence, "The evidence is thin for", thin)
+    _warn(evidence, "The ranking is indirect for", indirect)
     _warn(evidence, "One rating scale misleads for", circles)
     return joined(parts, _COLUMNS)
 
@@ -86,6 +90,13 @@ def _groups(evidence: Evidence, group: IntArray, present: BoolArray, ranked: Boo
     outcome = "Only the largest is rated" if ranked.any() else "The head-to-head table has their results"
     advice = "To rank them together, collect verdicts across the groups"
     return f"these groups of critics never meet: {names}. {outcome}. {advice}."
+
+
+def _through(baseline: str) -> str:
+    return (
+        f"every comparison involves {baseline}, so the others are ranked by how each did against it. "
+        "The head-to-head table has what was observed."
+    )
 
 
 def _circle(critics: list[str]) -> str:

@@ -12,7 +12,7 @@ from arena._config.scorers import band_of
 from arena._records import HUMANS, plain_name
 from arena._scorers.self_grading import self_grading
 from arena._stats.intervals import mean_intervals
-from arena._text import counted
+from arena._text import counted, listed
 
 _COLUMNS = {
     **dict.fromkeys(("rater", "critic"), str),
@@ -78,6 +78,7 @@ def scores(evidence: Evidence) -> pd.DataFrame:
     table["description"] = [settings.get(rater, {}).get("description") for rater in table["rater"]]
 
     _warn_of_gaps(evidence, texts[(texts["kind"] == "scorer") & (texts["rater"] == texts["source"])])
+    _warn_of_scales(evidence, texts[(texts["kind"] == "human") & (texts["rater"] == texts["source"])])
     _warn_of_own_texts(evidence, table[table["n"] > 0], settings)
     table["rank"] = table["mean"].where(~table["higher_is_better"], -table["mean"])
     table = table.sort_values(["rater", "target", "rank", "critic"], ignore_index=True)
@@ -94,12 +95,17 @@ def _means(texts: pd.DataFrame, n_groups: int, evidence: Evidence) -> np.ndarray
     """Mean, low and high. Where a rater's scores all lie within 0 to 1, or 1 to 7, so do its intervals."""
     spans = evidence.whole.once(_texts).groupby("rater")["score"].agg(["min", "max"])
     bounds: dict[tuple[float, float] | None, pd.Index] = {}
-    bounds[0, 1] = spans.index[(spans["min"] >= 0) & (spans["max"] <= 1)]
+    likert = spans.index.isin(
+        [r for r, own in rater_settings(evidence).items() if own.get("mode") == "likert"]
+    )
+    bounds[0, 1] = spans.index[(spans["min"] >= 0) & (spans["max"] <= 1) & ~likert]
     # People and judges use the seven-point scale. A scorer's numbers may only happen to lie on it.
     on_scale = [
         rater for rater in spans.index if rater == HUMANS or evidence.kinds.get(rater) in ("human", "judge")
     ]
-    bounds[1, 7] = spans.index[(spans["min"] >= 1) & spans["max"].between(2, 7)].intersection(on_scale)
+    bounds[1, 7] = spans.index[likert | ((spans["min"] >= 1) & spans["max"].between(2, 7))].intersection(
+        on_scale
+    )
     bounds[None] = spans.index.difference(bounds[0, 1].union(bounds[1, 7]))
     found = np.full((n_groups, 3), np.nan)
     for within, raters in bounds.items():
@@ -122,6 +128,20 @@ def _warn_of_gaps(evidence: Evidence, texts: pd.DataFrame) -> None:
             f"{rater} {'skipped' if skipped else 'failed on'} {len(gaps):,} of "
             f"{counted(totals[rater, target], str(target))}{cause}. Its means leave them out."
         )
+
+
+def _warn_of_scales(evidence: Evidence, people: pd.DataFrame) -> None:
+    for target, texts in people.dropna(subset="score").groupby("target"):
+        own = texts.groupby("rater")["score"]
+        # A few low marks on a longer scale can look like 0 to 1, so it takes ten.
+        unit = (own.min() < 1) & (own.max() <= 1) & (own.size() >= 10) & (texts["score"].max() > 1)
+        lower = texts.groupby("rater")["higher_is_better"].min() == 0
+        for odd, how in ((unit, "from 0 to 1"), (lower, "with lower as better")):
+            if odd.any() and not odd.all():
+                evidence.warn(
+                    f"{listed(list(odd.index[odd]))} scored {target}s {how}, and other people did not. "
+                    f"The mean scores of {HUMANS} mix those scales: read each person's, with --table scores."
+                )
 
 
 def _warn_of_own_texts(evidence: Evidence, table: pd.DataFrame, settings: dict[str, dict[str, Any]]) -> None:

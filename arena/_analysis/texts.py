@@ -4,7 +4,8 @@ import numpy as np
 
 from arena._analysis.comparisons import find
 from arena._files.views import SHOWN_CRITIQUES
-from arena._stats.arrays import IntArray
+from arena._observations import Observations
+from arena._stats.arrays import BoolArray, IntArray
 
 #: A table of `key` and `critique`, with the one that raters are shown for each item and critic.
 TEXTS = f"""(
@@ -17,3 +18,17 @@ def find_texts(comparison_keys: IntArray, text_keys: IntArray) -> IntArray:
     """Where the critic's text stands among sorted keys of `TEXTS`, and below it the opponent's; or -1."""
     opponents = (comparison_keys >> 32) << 16 | (comparison_keys & 0xFFFF)
     return find(np.stack([comparison_keys >> 16, opponents]), text_keys)
+
+
+def have_same_text(observations: Observations, comparison_keys: IntArray) -> BoolArray:
+    """Whether each comparison's two critiques are the same, character for character."""
+    keys, original = observations.arrays(
+        f"""
+        SELECT key, min(key) OVER copies FROM {TEXTS}
+        WINDOW copies AS (PARTITION BY key >> 16, critique) QUALIFY count(*) OVER copies > 1 ORDER BY key
+        """
+    )
+    if not len(keys):
+        return np.zeros(len(comparison_keys), dtype=bool)
+    mine, theirs = find_texts(comparison_keys, keys)
+    return np.asarray((mine >= 0) & (theirs >= 0) & (original[mine] == original[theirs]))

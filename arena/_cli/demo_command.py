@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from arena._cli.init_command import add_model_arguments
 from arena._cli.output import note, result
 from arena._errors import ArenaError, UsageError, require_extra
-from arena._text import listed
+from arena._text import listed, percent
 
 if TYPE_CHECKING:
     from arena._analysis.tables import Tables
@@ -93,8 +93,8 @@ def _on_the_judges(tables: "Tables", path: Path, *, recorded: bool) -> Iterator[
         first, alike = row["first_position_rate"], row["swap_consistency"]
         if not math.isnan(first + alike):
             yield (
-                f"{row['rater']} picked the critique shown first in {first:.0%} of its choices "
-                f"(50% is even), and judged {alike:.0%} of pairs alike in both orders."
+                f"{row['rater']} picked the critique shown first in {percent(first, 0)} of its choices "
+                f"(50% is even), and judged {percent(alike, 0)} of pairs alike in both orders."
             )
     if tables.evidence.observations.rows(
         f"FROM {RATER_SETTINGS} WHERE mode IS NOT NULL AND starts_with(model, ?)", [LOCAL]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, get_args, get_type_hints
 from arena._analysis.names import TABLE_SOURCES
 from arena._analysis.options import Options
 from arena._cli.output import note
-from arena._cli.reading import add_reading_arguments, reading_options
+from arena._cli.reading import add_reading_arguments, read_files, reading_options
 from arena._errors import ArenaError, UsageError
 from arena._files.options import ReadOptions
 from arena._records import TABLES
@@ -126,11 +126,8 @@ def _tables(args: argparse.Namespace) -> tuple["Tables", str]:
     from arena._analysis.tables import Tables
 
     options = Options(**{field.name: getattr(args, field.name) for field in dataclasses.fields(Options)})
-    reading = reading_options(args)
     if args.files:
-        from arena._files.read import read
-
-        observations = read(args.files, reading, tell=lambda told: None if told.plain else note(told.text))
+        observations = read_files(args.files, args)
         # Only the last part of each: the report will be sent around, and an address may hold a token.
         names = [Path(file.partition("?")[0]).name or file for file in args.files]
         if args.table != "coverage" and not any(observations.has(t) for t in TABLES if "rater" in t.key):
@@ -140,7 +137,7 @@ def _tables(args: argparse.Namespace) -> tuple["Tables", str]:
                 "judged, make a study with `arena init`, import them and run it."
             )
         return Tables(observations, options), listed(names, 4)
-    if reading != ReadOptions():
+    if reading_options(args) != ReadOptions():
         raise UsageError("The flags for reading files need a FILE. Without one, the study is reported.")
 
     from arena._folder import StudyFolder

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from arena._analysis.focus import categories
 from arena._analysis.tables import Tables
 from arena._records import CALIBRATED, HUMANS, PANEL
 from arena._report.boards import authority, redundant_raters
 from arena._report.data import records
-from arena._report.grid import NONE, Column, Grid, Row, make_grid, number, share, text
+from arena._report.grid import NONE, Column, Grid, Row, make_grid, number, text
 from arena._report.layouts import LAYOUTS, STAND_IN
-from arena._text import counted
+from arena._text import counted, percent
 
 _RATERS_ACROSS = 3
 #: An overview lists single people, and pairs of raters, only while the table is this short.
@@ -82,19 +83,20 @@ def _focus(tables: Tables, rows: Sequence[Row], category: str) -> list[Grid]:
     """A row for each rival and category, with the raters side by side."""
     if not rows:
         return [make_grid("focus", "Focus", "Name a critic with --focus.", [text("Against", "opponent")], [])]
+    order = categories(tables.evidence)
     cells: dict[tuple[str, str], dict[str, Row]] = {}
     for row in rows:
         cells.setdefault((row["opponent"], row[category]), {})[row["rater"]] = row
     wide = [
         {"opponent": opponent, "group": group, "by": cells[opponent, group]}
-        for opponent, group in sorted(cells, key=lambda key: (key[0], key[1] == "average", key[1]))
+        for opponent, group in sorted(cells, key=lambda key: (key[0], order.index(key[1])))
     ]
 
     def column(rater: str) -> Column:
         def cell(row: Row) -> str:
             own = row["by"].get(rater)
             return (
-                f"{share(own['win_rate'])} ({100 * own['low']:.0f} to {100 * own['high']:.0f})"
+                f"{percent(own['win_rate'])} ({100 * own['low']:.0f} to {100 * own['high']:.0f})"
                 if own
                 else NONE
             )
@@ -125,6 +127,6 @@ def _score_distribution(rows: Sequence[Row]) -> Grid:
         own = wide.setdefault(row["rater"], {"rater": row["rater"], "n": 0})
         own.update({f"{row['score']:g}": row["share"], "n": own["n"] + row["n"]})
     scores = [f"{score:g}" for score in sorted({row["score"] for row in rows})]
-    columns = [text("Rater", "rater"), number("N", "n"), *(number(score, score, share) for score in scores)]
+    columns = [text("Rater", "rater"), number("N", "n"), *(number(score, score, percent) for score in scores)]
     layout = LAYOUTS["score_distribution"]
     return make_grid("score_distribution", layout.title, layout.note, columns, list(wide.values()))

@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 from arena._analysis.tables import Tables
 from arena._records import CALIBRATED, HUMANS
 from arena._report.boards import boards
-from arena._text import counted, one_line
+from arena._text import counted, one_line, percent
 
 _MOST_CRITICS = 60
 _MOST_SERIES = 5
@@ -128,7 +128,7 @@ def _win_rates(tables: Tables) -> Chart | None:
         for name in ("win_rate", "n", "shade")
     )
     rates, counts = rate.to_numpy(float), n.to_numpy(float)
-    figure = _map(shade, 0.1, 0.9, "RdBu", lambda *cell: f"{rates[cell]:.0%}\nof {counts[cell]:,.0f}")
+    figure = _map(shade, 0.1, 0.9, "RdBu", lambda *cell: f"{percent(rates[cell], 0)}\nof {counts[cell]:,.0f}")
     caption = (
         f"How often each row beat each column, by {rater}, with a tie as half a win. The colour is that of "
         "the 95% interval's end nearest 50%, so a grey cell could go either way. Blank pairs never met."

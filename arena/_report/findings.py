@@ -5,8 +5,7 @@ import pandas as pd
 from arena._analysis.tables import Tables
 from arena._records import CALIBRATED, HUMANS, PANEL
 from arena._report.boards import boards
-from arena._report.grid import share
-from arena._text import counted, listed
+from arena._text import counted, listed, percent
 
 _WHOSE = {
     CALIBRATED: "By people's votes, extended with the judges' help",
@@ -60,7 +59,7 @@ def _lead(board: pd.DataFrame) -> str:
     if len(leaders) > 1:
         return f"no critic is ahead: {listed(leaders)} have the same rating."
     if top.rank_worst == 1:
-        rate = f"a fitted win rate of {share(top.win_rate)}"
+        rate = f"a fitted win rate of {percent(top.win_rate)}"
         return f"{leaders[0]} is clearly the best of {counted(len(board), 'critic')}, with {rate}."
     contenders = [critic for critic in board.index[board.rank_best == 1] if critic != leaders[0]]
     doubt = f"{listed(contenders, 4)} could also be first" if contenders else "its lead is not settled"

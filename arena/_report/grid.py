@@ -1,5 +1,6 @@
 """Tables for people, as plain strings that each format escapes in its own way."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,8 @@ Row = Mapping[str, Any]
 
 #: Shown for a value that cannot be computed.
 NONE = "–"
+#: The fewest characters to which a column of sentences is wrapped.
+PROSE_WIDTH = 36
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,11 @@ class Grid:
     cells: list[list[str]]
     colors: list[list[str | None]]
 
+    @property
+    def ends_in_prose(self) -> bool:
+        """Whether the last column holds sentences, which a format of fixed width must wrap."""
+        return not self.numeric[-1] and any(len(row[-1]) > PROSE_WIDTH for row in self.cells)
+
 
 def make_grid(table: str, title: str, note: str, columns: Sequence[Column], rows: Sequence[Row]) -> Grid:
     """Columns with nothing in them are left out."""
@@ -41,16 +49,13 @@ def make_grid(table: str, title: str, note: str, columns: Sequence[Column], rows
         [column.heading for column, _ in filled],
         [column.numeric for column, _ in filled],
         [list(cells) for cells in zip(*(cells for _, cells in filled), strict=True)],
-        [[row.get(column.color or "") for column, _ in filled] for row in rows],
+        [[_color(row.get(column.color or "")) for column, _ in filled] for row in rows],
     )
 
 
-def share(value: float) -> str:
-    """A percentage, which reads 0% or 100% only if it is exactly that."""
-    text = f"{value:.1%}"
-    if text in ("0.0%", "100.0%") and round(value, 12) not in (0, 1):
-        return "<0.1%" if text == "0.0%" else ">99.9%"
-    return text
+def _color(value: object) -> str | None:
+    """Settings can come from someone else's file, and this goes into a page's CSS."""
+    return value if isinstance(value, str) and re.fullmatch("#[0-9a-fA-F]{6}", value) else None
 
 
 def fixed(places: int, *, signed: bool = False) -> Callable[[float], str]:

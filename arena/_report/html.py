@@ -35,7 +35,10 @@ def as_html(tables: Tables, title: str, *, only: str | None = None, live: bool =
 def _scope(tables: Tables) -> str:
     evidence = tables.evidence
     kinds: list[str] = list(evidence.kinds.values())
-    parts = [counted(len(evidence.critics), "critic"), counted(len(evidence.item_ids), "rated item")]
+    ((items,),) = evidence.observations.rows(
+        "SELECT count(*) FROM (SELECT item_id FROM item_codes UNION SELECT item_id FROM answer_scores)"
+    )
+    parts = [counted(len(evidence.critics), "critic"), counted(items, "rated item")]
     for kind, noun in {"judge": "judge", "scorer": "scorer", "human": "human rater"}.items():
         if kind in kinds:
             parts.append(counted(kinds.count(kind), noun))

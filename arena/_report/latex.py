@@ -7,8 +7,10 @@ from arena._report.grid import Grid
 from arena._text import one_line
 
 _ROWS_PER_PAGE = 40
-#: Tables of more characters to a line than each of these get the next smaller type.
-_SIZES = ((100, r"\tiny"), (84, r"\scriptsize"), (0, r"\small"))
+#: Each size of type, and the most characters to a line that fit the article class's page in it.
+_SIZES = {r"\small": 72, r"\footnotesize": 78, r"\scriptsize": 86}
+#: The characters to a line in a column of sentences. Two make an em.
+_PROSE = 26
 _SPELLED = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     # In braces, or they would be read as options of the line break before them.
@@ -28,8 +30,7 @@ _SPELLED = {
 def as_latex(document: Document) -> str:
     comments = [
         r"Needs \usepackage{booktabs}. Names in other scripts need XeLaTeX or LuaLaTeX.",
-        *document.findings,
-        *document.conclusions,
+        *dict.fromkeys([*document.findings, *document.conclusions]),
         *(f"Warning: {warning}" for warning in document.warnings),
     ]
     blocks = ["\n".join(f"% {one_line(comment)}" for comment in comments)]
@@ -41,18 +42,23 @@ def as_latex(document: Document) -> str:
 
 def _table(grid: Grid, start: int, signature: str) -> str:
     cells = grid.cells[start : start + _ROWS_PER_PAGE]
-    caption = f"{grid.title}, continued." if start else f"{grid.title}. {grid.note} ({signature}.)"
+    title = grid.title if grid.title.endswith("?") else f"{grid.title}."
+    caption = f"{grid.title} (continued)" if start else f"{title} {grid.note} ({signature}.)"
     # A heading breaks into two lines, since it is often wider than its numbers.
     headings = [heading.split(" ", 1) for heading in grid.headings]
-    width = sum(max(map(len, [*parts, *column])) + 2 for parts, *column in zip(headings, *cells, strict=True))
+    widths = [max(map(len, [*parts, *column])) + 2 for parts, *column in zip(headings, *cells, strict=True)]
+    alignments = ["r" if numeric else "l" for numeric in grid.numeric]
+    if grid.ends_in_prose:
+        widths[-1] = _PROSE if len(widths) > 1 else _SIZES[r"\small"]
+        alignments[-1] = f"p{{{widths[-1] // 2}em}}"
     heading_rows = [[parts[0] if len(parts) > 1 else "" for parts in headings], [p[-1] for p in headings]]
     return "\n".join(
         [
             r"\begin{table}[htbp]",
-            r"\centering" + next(size for least, size in _SIZES if width > least),
-            r"\setlength{\tabcolsep}{4pt}",
+            r"\centering" + next((size for size, most in _SIZES.items() if sum(widths) <= most), r"\tiny"),
+            r"\setlength{\tabcolsep}{3pt}\setlength{\belowcaptionskip}{6pt}",
             rf"\caption{{{_escaped(caption)}}}",
-            rf"\begin{{tabular}}{{{''.join('r' if numeric else 'l' for numeric in grid.numeric)}}}",
+            rf"\begin{{tabular}}{{{''.join(alignments)}}}",
             r"\toprule",
             *(_row(row, [False] * len(row)) for row in heading_rows if any(row)),
             r"\midrule",

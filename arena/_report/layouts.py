@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from arena._records import HUMANS
-from arena._report.grid import Column, Row, figure, fixed, flag, number, p_value, share, span, text, whole
+from arena._report.grid import Column, Row, figure, fixed, flag, number, p_value, span, text, whole
+from arena._text import percent
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,10 @@ def _points(value: float) -> str:
 _RATER, _CRITIC, _OPPONENT = text("Rater", "rater"), text("Critic", "critic"), text("Opponent", "opponent")
 _JUDGE, _ITEM = text("Judge", "rater"), text("Item", "item_id")
 _COMPARISONS = number("Comparisons", "comparisons")
-_AGREEMENT, _KAPPA = number("Agreement", "agreement", share), number("Kappa", "kappa", fixed(2))
-_PICKS_FIRST = number("Picks first", "first_position_rate", share)
-_CONSISTENCY = number("Swap consistency", "swap_consistency", share)
-_WIN_RATE = number("Win rate", "win_rate", share)
+_AGREEMENT, _KAPPA = number("Agreement", "agreement", percent), number("Kappa", "kappa", fixed(2))
+_PICKS_FIRST = number("Picks first", "first_position_rate", percent)
+_CONSISTENCY = number("Swap consistency", "swap_consistency", percent)
+_WIN_RATE = number("Win rate", "win_rate", percent)
 _POSITION_NOTE = (
     "Picks first: of the verdicts that name a winner, the share that name the first text shown. "
     "Swap consistency: the share of comparisons with the same verdict in both orders."
@@ -51,14 +52,14 @@ LAYOUTS = {
     ),
     "head_to_head": Layout(
         "Head to head",
-        "Win rate is the mean outcome, with a tie as half a win. Each interval stands alone; "
-        "p is for a win rate of 50%, corrected for the number of pairs.",
+        "Win rate is the mean outcome: a tie is half a win, and a probability or a split vote is part of "
+        "one. Each interval stands alone; p is for a win rate of 50%, corrected for the number of pairs.",
         [
             _CRITIC,
             _OPPONENT,
             *(number(field.capitalize(), field) for field in ("wins", "ties", "losses")),
             _WIN_RATE,
-            span(share),
+            span(percent),
             number("p", "p_value", p_value),
         ],
         by_rater=True,
@@ -106,7 +107,7 @@ LAYOUTS = {
             number("Critiques", "critiques"),
             number("Failed", "failed"),
             number("Cut off", "truncated"),
-            number("Coverage", "coverage", share),
+            number("Coverage", "coverage", percent),
             number("Compared on", "items_compared"),
         ],
     ),
@@ -126,7 +127,12 @@ LAYOUTS = {
     "score_distribution": Layout(
         "How the scores are spread",
         "",
-        [_RATER, number("Score", "score", "{:g}".format), number("N", "n"), number("Share", "share", share)],
+        [
+            _RATER,
+            number("Score", "score", "{:g}".format),
+            number("N", "n"),
+            number("Share", "share", percent),
+        ],
     ),
     "likert": Layout(
         "Judges that score a text alone",
@@ -138,10 +144,10 @@ LAYOUTS = {
             number("Inflation", "inflation", fixed(2, signed=True)),
             span(fixed(2, signed=True), "inflation_low", "inflation_high"),
             _AGREEMENT,
-            number("Ties", "tie_rate", share),
+            number("Ties", "tie_rate", percent),
             text("Pairwise judge", "pairwise_rater"),
-            number("Its agreement", "pairwise_agreement", share),
-            number("Its ties", "pairwise_tie_rate", share),
+            number("Its agreement", "pairwise_agreement", percent),
+            number("Its ties", "pairwise_tie_rate", percent),
         ],
     ),
     "classification": Layout(
@@ -151,10 +157,9 @@ LAYOUTS = {
             _RATER,
             text("Of", "target"),
             number("N", "n"),
-            *(
-                number(field.capitalize(), field, share)
-                for field in ("accuracy", "precision", "recall", "f1")
-            ),
+            number("Accuracy", "accuracy", percent),
+            span(percent),
+            *(number(field.capitalize(), field, percent) for field in ("precision", "recall", "f1")),
         ],
     ),
     "raters": Layout(
@@ -181,7 +186,7 @@ LAYOUTS = {
             _PICKS_FIRST,
             number("Checks", "checks"),
             number("Passed", "checks_passed"),
-            number("Agreement", "agreement_with_others", share),
+            number("Agreement", "agreement_with_others", percent),
             number("Shared", "shared"),
             flag("Excluded", "excluded", no=""),
         ],
@@ -189,14 +194,14 @@ LAYOUTS = {
     "agreement": Layout(
         "Agreement",
         "Agreement is on win, tie or loss. Kappa is 0 for chance and 1 for perfect agreement. "
-        "Rank correlation is between the two leaderboards.",
+        "Rank correlation is between the two whole leaderboards, not just these N comparisons.",
         [
             _RATER,
             text("With", "other"),
             number("N", "comparisons"),
             _AGREEMENT,
-            span(share, "agreement_low", "agreement_high"),
-            number("No ties", "agreement_no_ties", share),
+            span(percent, "agreement_low", "agreement_high"),
+            number("No ties", "agreement_no_ties", percent),
             _KAPPA,
             span(fixed(2), "kappa_low", "kappa_high"),
             number("Rank correlation", "rank_correlation", fixed(2)),
@@ -211,7 +216,7 @@ LAYOUTS = {
             text("People said", "humans_said"),
             text("Rater said", "rater_said"),
             _COMPARISONS,
-            number("Share", "share", share),
+            number("Share", "share", percent),
         ],
     ),
     "disagreements": Layout(
@@ -222,8 +227,8 @@ LAYOUTS = {
             _ITEM,
             _CRITIC,
             _OPPONENT,
-            number("Rater's outcome", "outcome", share),
-            number("People's outcome", "human_outcome", share),
+            number("Rater's outcome", "outcome", percent),
+            number("People's outcome", "human_outcome", percent),
             number("Votes", "votes"),
         ],
     ),
@@ -265,7 +270,7 @@ LAYOUTS = {
             text("Method", "method"),
             flag("Chosen", "chosen", no=""),
             _AGREEMENT,
-            number("Differs from majority", "differs_from_majority", share),
+            number("Differs from majority", "differs_from_majority", percent),
         ],
     ),
     "error_correlation": Layout(
@@ -296,8 +301,8 @@ STAND_IN = Layout(
     [
         _RATER,
         number("N", "overlap"),
-        number("With one person", "person_agreement", share),
-        number("Two people", "human_agreement", share),
+        number("With one person", "person_agreement", percent),
+        number("Two people", "human_agreement", percent),
         span(_points, "gap_low", "gap_high", "Gap, 95% interval"),
         number("Advantage", "advantage_probability", fixed(3)),
         text("Test", "alt_test"),

@@ -8,8 +8,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
-from arena._report.grid import share
-from arena._text import counted
+from arena._text import counted, percent
 
 _JINJA = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"),
@@ -18,7 +17,7 @@ _JINJA = Environment(
     lstrip_blocks=True,
 )
 _JINJA.filters.update(
-    share=share,
+    percent=percent,
     counted=counted,
     json=functools.partial(json.dumps, ensure_ascii=False),
     # matplotlib has escaped the names. What comes before the tag is for a file, not for a page.

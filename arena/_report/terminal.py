@@ -5,7 +5,7 @@ import textwrap
 from rich.cells import cell_len
 
 from arena._report.document import Document
-from arena._report.grid import Grid
+from arena._report.grid import PROSE_WIDTH, Grid
 from arena._text import one_line
 
 _WIDTH = 100
@@ -27,6 +27,8 @@ def _table(grid: Grid) -> str:
     if not grid.cells:
         return f"{one_line(grid.title)}\n  (no rows)"
     rows = [[one_line(cell) for cell in row] for row in (grid.headings, *grid.cells)]
+    if grid.ends_in_prose:
+        rows = _folded(rows)
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
 
@@ -38,5 +40,15 @@ def _table(grid: Grid) -> str:
     return "\n".join([one_line(grid.title), *lines])
 
 
-def _wrapped(sentences: str) -> str:
-    return textwrap.fill(one_line(sentences), _WIDTH, break_on_hyphens=False, break_long_words=False)
+def _folded(rows: list[list[str]]) -> list[list[str]]:
+    """The last column, wrapped to the room that the others leave."""
+    taken = 2 + sum(max(map(cell_len, column)) + 2 for column in list(zip(*rows, strict=True))[:-1])
+    folded = []
+    for *others, prose in rows:
+        first, *further = _wrapped(prose, max(_WIDTH - taken, PROSE_WIDTH)).split("\n")
+        folded += [[*others, first], *([*[""] * len(others), line] for line in further)]
+    return folded
+
+
+def _wrapped(sentences: str, width: int = _WIDTH) -> str:
+    return textwrap.fill(one_line(sentences), width, break_on_hyphens=False, break_long_words=False)

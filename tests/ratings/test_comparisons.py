@@ -1,9 +1,11 @@
 import pytest
 
+from arena._analysis.cautions import warn_of_data
 from arena._analysis.comparisons_table import comparisons_table
+from arena._analysis.head_to_head import head_to_head
 from arena._analysis.raters import raters
 from tests.observed import evidence
-from tests.ratings.rows import row, verdict
+from tests.ratings.rows import row, verdict, warned
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -97,3 +99,37 @@ def test_people_pool_to_their_mean_and_their_commonest_label(winners, outcome, l
     votes = [verdict(1, "x", "y", w, rater=f"p{i}", rater_kind="human") for i, w in enumerate(winners)]
     humans = evidence(verdicts=votes).humans
     assert (list(humans.outcome), list(humans.label)) == (pytest.approx([outcome]), [label])
+
+
+def test_probabilities_that_differ_only_by_rounding_are_ties():
+    verdicts = [
+        verdict(item, *pair, "a", p_a=0.73 + noise)
+        for item in range(40)
+        for pair, noise in (("xy", 2e-6 + item * 1e-8), ("yx", 0))
+    ]
+    found = row(head_to_head(evidence(verdicts=verdicts)), critic="x")
+    assert (found.ties, found.win_rate, found.p_value) == (40, 0.5, 1)
+    assert outcomes(verdicts=said(("x", "a", 0.731), ("y", "a", 0.73))) == pytest.approx([0.5005])
+
+
+def test_identical_critiques_tie_for_the_raters_that_the_study_ran():
+    texts = {"w": "Right.", "x": "Wrong.", "y": "Wrong.", "z": "Right."}
+    scores = scored(("w", 0.7), ("x", 0.5), ("y", 0.5000001), ("z", 0.9), rater="scorer", rater_kind="scorer")
+    found = evidence(
+        critiques=[{"item_id": "1", "critic": critic, "critique": text} for critic, text in texts.items()],
+        verdicts=[
+            *said(("x", "a"), ("y", "b"), rater="judge"),
+            *said(("x", "a"), rater="imported"),
+            *said(("x", "a"), rater="person", rater_kind="human"),
+        ],
+        scores=scores,
+        settings={"judge": {"mode": "pairwise"}, "scorer": {"metric": "bertscore"}},
+    )
+    assert {rater: list(rows.outcome) for rater, rows in found.comparisons.items()} == {
+        "imported": [1],
+        "judge": [0.5],
+        "person": [1],
+        "scorer": [1, 1, 0.5, 0.5, 0, 0],  # wx, wy, wz, xy, xz, yz
+    }
+    warn_of_data(found)
+    assert warned(found, "imported and person named a winner between two identical critiques")

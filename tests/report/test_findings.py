@@ -88,3 +88,75 @@ def test_an_overview_pools_peoples_scores_and_the_table_alone_lists_them():
         "Scores: humans (all people, pooled)"
     ]
     assert len(grids(tables, "scores")) == 3
+
+
+def test_a_judge_that_set_a_baseline_against_all_on_some_items_is_said_to():
+    """A scorer has rated all three critics, and people only the two old ones."""
+    scores = [
+        {"item_id": str(item), "critic": critic, "score": (item * step) % 7, **rater}
+        for item in range(40)
+        for rater in (PERSON, {"rater": "metric", "rater_kind": "scorer"})
+        for critic, step in (("x", 2), ("y", 3), ("new", 5))
+        if (critic, rater) != ("new", PERSON)
+    ]
+    tables = Tables(
+        observed(scores=scores, verdicts=series("new", "x", 6, 6) + series("new", "y", 6, 6)), Options()
+    )
+    tables.whole()
+    said = "\n".join(tables.warnings())
+    assert "judge has seen only 12 of the 40 rated items" in said and "metric has seen" not in said
+    assert "The ranking is indirect for judge: every comparison involves new" in said
+    assert "calibrated does not use judge: people voted on none" in said
+    assert "calibrated leaves out new" in said and "random sample" not in said
+    assert "That ranking leaves out new." in findings(tables)[0]
+
+
+def test_one_disagreement_is_not_rounded_away():
+    assert "on >99% of 200" in opening(series("x", "y", 100, 100) + series("x", "y", 99, 101, **PERSON))
+
+
+@pytest.mark.parametrize(
+    ("other", "words"),
+    [
+        ({"score": 0.5}, "from 0 to 1"),
+        ({"higher_is_better": 0}, "with lower as better"),
+        ({"score": 1}, None),
+    ],
+)
+def test_people_who_score_on_different_scales_are_not_pooled_in_silence(other, words):
+    scores = [{"item_id": str(item), "critic": "x", "score": 6, **PERSON} for item in range(10)]
+    tables = Tables(observed(scores=scores + [{**row, "rater": "q", **other} for row in scores]), Options())
+    tables.get("scores")
+    assert [w.partition(",")[0] for w in tables.warnings()] == (
+        [f"q scored critiques {words}"] if words else []
+    )
+
+
+def test_a_likert_judge_that_gives_only_ones_stays_on_its_scale():
+    scores = [{"item_id": str(item), "critic": "x", "score": 1} for item in range(5)]
+    table = Tables(observed({"judge": {"mode": "likert"}}, scores=scores), Options()).get("scores")
+    assert table.low[0] == 1 < table.high[0] < 7
+
+
+def test_focus_keeps_numbered_categories_in_order():
+    items = [{"item_id": str(item), "category": name} for item, name in enumerate(("10", "average", "9"))]
+    tables = Tables(observed(verdicts=series("x", "y", 3), items=items), Options(focus="x"))
+    assert [cells[1] for cells in grids(tables, "focus")[0].cells] == ["9", "10", '"average"', "average"]
+
+
+def test_long_notes_wrap_in_the_terminal_and_in_latex():
+    critics = [f"llama-with-a-long-name-{n}" for n in range(3)]
+    verdicts = [v for critic in critics for v in series(critic, "other", 3, rater="llama")]
+    tables = Tables(observed(verdicts=verdicts), Options())
+    shown = render(tables, "text", table="bias", title="")
+    assert max(map(len, shown.splitlines())) <= 100
+    assert all(word in shown for word in tables.get("bias").note[0].split())
+    assert "p{13em}" in render(tables, "latex", table="bias", title="")
+
+
+@pytest.mark.parametrize(("color", "shown"), [("#2e7d32", "#2e7d32"), ("red; width: 100%", None)])
+def test_a_grade_is_shown_with_its_colour_and_no_other_css(color, shown):
+    settings = {"judge": {"bands": [{"name": "good", "color": color}]}}
+    tables = Tables(observed(settings, scores=[{"item_id": "1", "critic": "x", "score": 4}]), Options())
+    (grid,) = grids(tables, "scores")
+    assert grid.colors[0][grid.cells[0].index("good")] == shown

@@ -9,7 +9,7 @@ import pytest
 
 import arena
 from arena._analysis.names import TABLE_SOURCES
-from arena._report.grid import share
+from arena._text import percent
 
 AWKWARD = ["a_b & $5$ 100% #1", "[x]|<script>*y*</script>", "=1+1 \\textbf{z} ~^--\x1b[31m"]
 FORMATS = ("text", "json", "csv", "markdown", "latex", "html")
@@ -171,7 +171,7 @@ def test_the_output_never_replaces_the_data(cli, plain):
     ("value", "shown"), [(0, "0.0%"), (0.0001, "<0.1%"), (0.9999, ">99.9%"), (1, "100.0%")]
 )
 def test_a_rate_reads_as_certain_only_if_it_is(value, shown):
-    assert share(value) == shown
+    assert percent(value) == shown
 
 
 def test_python_options_are_checked(plain):
@@ -182,3 +182,20 @@ def test_python_options_are_checked(plain):
     with pytest.raises(arena.ArenaError, match="seed cannot be"):
         arena.analyze(plain, seed="1")
     assert arena.analyze(plain, method="elo").leaderboard.attrs["settings"]["method"] == "elo"
+
+
+def test_a_study_and_its_export_both_tie_identical_critiques(tmp_path):
+    study = arena.Study.create(tmp_path / "study")
+    (study.path / "drift.py").write_text(
+        "import itertools\nn = itertools.count()\ndef score(sample): return next(n)\n"
+    )
+    (study.path / "arena.toml").write_text('[scorers.drift]\nfunction = "drift.py:score"\n')
+    study.import_files(
+        pd.DataFrame({"item_id": ["1"], "question": "2 + 2?", "answer": "5"}),
+        pd.DataFrame({"item_id": "1", "critic": ["x", "y"], "critique": "It is 4."}),
+    )
+    study.run()
+    study.export(tmp_path / "export")
+    for report in (study.report(), arena.analyze(tmp_path / "export")):
+        assert report.scores["mean"].nunique() == 2
+        assert list(report.comparisons.outcome) == [0.5]
