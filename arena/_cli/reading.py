@@ -2,11 +2,16 @@
 
 import argparse
 import re
-from typing import get_args
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, get_args
 
+from arena._cli.output import note
 from arena._errors import UsageError
 from arena._files.options import Decimal, ReadOptions
 from arena._records import Kind
+
+if TYPE_CHECKING:
+    from arena._observations import Observations
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,3 +48,10 @@ def reading_options(args: argparse.Namespace) -> ReadOptions:
         kind=args.kind,
         decimal=args.decimal,
     )
+
+
+def read_files(files: Sequence[str], args: argparse.Namespace) -> "Observations":
+    """Read them as the flags say, with a note on each file about which something had to be worked out."""
+    from arena._files.read import read
+
+    return read(files, reading_options(args), tell=lambda told: None if told.plain else note(told.text))
