@@ -55,6 +55,11 @@ class Table:
     columns: Mapping[str, str]
     participants: Mapping[str, Role] = field(default_factory=dict)
 
+    @property
+    def owner(self) -> str:
+        """The column of the participant whose work a row is: its rater, or else its author."""
+        return list(self.participants)[-1]
+
 
 #: How a row came to be. Tokens, cost and attempts add up over the retries of one row. A cost of
 #: NULL beside spent tokens is an unknown price. For a person, `seconds` is the time taken.

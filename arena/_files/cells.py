@@ -40,6 +40,12 @@ def names(sheet: Sheet, cell: str, field: str, *, many: bool = False) -> str:
     return sheet.translate(cell, {value: tidy(value) or None for value in values})
 
 
+def required_name(sheet: Sheet, cell: str, field: str) -> str:
+    name = names(sheet, cell, field, many=field == "item_id")
+    sheet.refuse(f"{name} IS NULL", f"{field} is empty. Fill it in, or delete the row.")
+    return name
+
+
 def labels(sheet: Sheet, cell: str, field: str, meanings: Mapping[str, str], advice: str) -> str:
     """One of the `meanings`, NULL if blank or missing."""
     changes: dict[str, Cell] = {}

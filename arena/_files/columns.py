@@ -1,18 +1,21 @@
 """Which column of a sheet holds which field."""
 
 import itertools
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from arena._errors import UsageError, did_you_mean
 from arena._files.options import ReadOptions
-from arena._files.sheet import Sheet
+from arena._files.sheet import Sheet, quoted
 from arena._files.vocabulary import FIELDS, WINNERS, key
 from arena._text import listed
 
 _LABELS = frozenset(WINNERS.values())
 #: Where two columns could each be one of these, choosing would be a guess that changes results.
 _NEVER_GUESSED = ("question", "answer", "critique", "winner", "score", "critic")
+#: The meanings of the columns that models and people get to read.
+_TEXT = re.compile("question$|answer$|context$|reference_|critique")
 
 
 @dataclass
@@ -167,6 +170,15 @@ class Columns:
             self.sheet.notes.append(f"Read {listed(renamed, most=20)}.")
         if rest := self.rest():
             self.sheet.notes.append(f"Not used: {self.quote(rest)}.")
+        for index, line in sorted(self.sheet.formatted.items()):
+            if _TEXT.match(self.taken.get(index, "")) and (
+                found := self.sheet.first(f"line = {line}", f"c{index}")
+            ):
+                self.sheet.warn(
+                    f'"{headers[index]}" holds formatted numbers or dates, which are read without their '
+                    f"format: row {line} is {quoted(found[1])}. If the sheet shows something else, such as "
+                    "25% for 0.25, save it as CSV and read that."
+                )
         for index, name in enumerate(headers):
             # pandas and R write their row numbers in a first column with no name.
             if not name and index and (found := self.sheet.first(f"trim(c{index}) <> ''")):

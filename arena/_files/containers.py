@@ -7,6 +7,7 @@ import duckdb
 from arena._errors import ArenaError
 from arena._files.delimited import load_delimited
 from arena._files.encoding import chunks, find_encoding
+from arena._files.formats import binary_format
 from arena._files.json_records import load_json, looks_like_json
 from arena._files.options import ReadOptions
 from arena._files.sheet import Sheet
@@ -15,7 +16,7 @@ from arena._files.typed import load_database, load_parquet
 
 _UNREAD = {
     b"\xd0\xcf\x11\xe0": "an old Excel file, or a workbook with a password. Save it as plain xlsx or CSV",
-    b"SQLite format 3": "an SQLite database. If it is a study, run `arena export` on it first",
+    b"SQLite format 3": "an SQLite database. For a study's backup, use `arena restore`",
     b"%PDF": "a PDF. Save the table as CSV or xlsx",
     b"ARROW1": "an Arrow file. Save the table as Parquet",
     b"\x28\xb5\x2f\xfd": "packed with zstd. Unpack it first",
@@ -35,14 +36,15 @@ def sheets_of(
     for mark, what in _UNREAD.items():
         if start.startswith(mark):
             raise ArenaError(f"{file.label} is {what}.")
-    if start.startswith(b"PK\x03\x04"):
+    kind = binary_format(start)
+    if kind == "xlsx":
         from arena._files.workbook import load_workbook
 
         return load_workbook(page, file.label, file.path, options.sheet, mapped)
-    if start[8:12] == b"DUCK" and b"\0" in start[:20]:
+    if kind == "duckdb":
         return load_database(db, page, file.label, file.path)
     sheet = Sheet(db, file.label, file.name.stem)
-    if start.startswith(b"PAR1"):
+    if kind == "parquet":
         sheet.unit = "row"
         load_parquet(sheet, file.path)
         return [sheet]

@@ -12,7 +12,8 @@ import duckdb
 from arena._errors import ArenaError, UsageError
 from arena._files import writers
 from arena._files.exported import EXPORT_VERSION, export_columns
-from arena._files.sheet import literal
+from arena._files.formats import binary_format
+from arena._files.typed import parquet_relation
 from arena._files.views import VIEWS
 from arena._files.vocabulary import EXPORT_MARK, FIELDS
 from arena._observations import Observations
@@ -143,21 +144,21 @@ def _check_replaceable(path: Path, columns: list[str]) -> None:
 def _has_columns(path: Path, columns: list[str]) -> bool:
     """Whether the file's header has all of these names, or it is JSON with no rows."""
     with path.open("rb") as stream:
-        start = stream.read(16)
+        kind = binary_format(stream.read(20))
         stream.seek(0)
         top = stream.readline()
         top += stream.readline() if top == b"[\n" else b""
     try:
-        if start.startswith(b"PK"):
+        if kind == "xlsx":
             import openpyxl
 
             with path.open("rb") as stream:
                 pages = openpyxl.load_workbook(stream, read_only=True).worksheets
                 return all(set(columns) <= set(next(page.values, ())) for page in pages)
-        if start.startswith(b"PAR1"):
-            query = f"SELECT name FROM parquet_schema({literal(str(path.absolute()))})"
-            return set(columns) <= {name for (name,) in Observations().rows(query)}
-        if start[8:12] == b"DUCK":
+        if kind == "parquet":
+            described = Observations().rows(f"DESCRIBE FROM {parquet_relation(path)}")
+            return set(columns) <= {row[0] for row in described}
+        if kind == "duckdb":
             with duckdb.connect(path, read_only=True) as db:
                 found = db.sql(
                     "SELECT list(column_name) FROM duckdb_columns() SEMI JOIN duckdb_tables() "

@@ -1,9 +1,9 @@
 """What a sheet holds, told from its columns."""
 
 from arena._files import cells, opinions, peers, texts
+from arena._files.cells import required_name
 from arena._files.columns import Columns
 from arena._files.exported import exported_parts
-from arena._files.opinions import required_name
 from arena._files.options import ReadOptions
 from arena._files.part import Part
 from arena._files.raters import rater_fields

@@ -18,12 +18,6 @@ _BARE_NUMBER = re.compile(r"-?\d(\.\d+)?")
 _REPEAT = re.compile(r"(repeat|repetition|rep|run|seed|sample|trial|attempt)(id|index)?")
 
 
-def required_name(sheet: Sheet, cell: str, field: str) -> str:
-    name = cells.names(sheet, cell, field, many=field == "item_id")
-    sheet.refuse(f"{name} IS NULL", f"{field} is empty. Fill it in, or delete the row.")
-    return name
-
-
 def winners(columns: Columns, cell: str, critic_a: str, critic_b: str, **own_labels: str) -> str:
     """a, b, tie, both_bad, invalid or NULL. A file may also give the winner by its name."""
     sheet = columns.sheet

@@ -1,8 +1,8 @@
 """Other tools' files of verdicts."""
 
 from arena._files import cells, opinions, texts
+from arena._files.cells import required_name
 from arena._files.columns import Columns
-from arena._files.opinions import required_name
 from arena._files.options import ReadOptions
 from arena._files.part import Part
 from arena._files.raters import rater_fields

@@ -139,5 +139,5 @@ def _account(sheet: Sheet, parts: list[Part]) -> Account:
         what = f"DISTINCT {part.fields['item_id']}" if part.table is ITEMS else "*"
         counts[part.table.name] += sheet.select(f"count({what})", f"WHERE {part.where}")[0][0]
     found = listed([counted_rows(name, count) for name, count in counts.items()])
-    lines = [f"{sheet.label}: {found or 'no rows'}.", *dict.fromkeys(sheet.notes)]
+    lines = [f"{sheet.label}: {found or 'no data'}.", *dict.fromkeys(sheet.notes)]
     return Account("\n  ".join(lines), plain=bool(parts) and not sheet.notes)

@@ -56,6 +56,8 @@ class Sheet:
     text_columns: set[int] = field(default_factory=set)
     separator: str | None = None
     in_workbook: bool = False
+    #: By column, a row of a workbook that shows its number in a format, such as 0.25 as "25%".
+    formatted: dict[int, int] = field(default_factory=dict)
     #: How it was read, and what the user should look into.
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -3,8 +3,8 @@
 import re
 
 from arena._files import cells
+from arena._files.cells import required_name
 from arena._files.columns import Columns
-from arena._files.opinions import required_name
 from arena._files.part import Part
 from arena._files.sheet import Sheet, blank, literal
 from arena._files.vocabulary import FIELDS, ITEM_FIELDS, MODEL, key

@@ -55,10 +55,14 @@ def _native(value: object) -> object:
     return value.tolist() if hasattr(value, "tolist") else list(value) if isinstance(value, tuple) else value
 
 
-def load_parquet(sheet: Sheet, path: Path) -> None:
+def parquet_relation(path: Path) -> str:
     # DuckDB takes these signs for a pattern of names, unless each stands in brackets.
     pattern = re.sub(r"[*?\[]", r"[\g<0>]", str(path.absolute()))
-    relation = f"read_parquet({literal(pattern)}, hive_partitioning = false)"
+    return f"read_parquet({literal(pattern)}, hive_partitioning = false)"
+
+
+def load_parquet(sheet: Sheet, path: Path) -> None:
+    relation = parquet_relation(path)
     try:
         sheet.headers = [row[0].strip() for row in sheet.db.execute(f"DESCRIBE FROM {relation}").fetchall()]
         _load_relation(sheet, relation, first_line=1)

@@ -14,11 +14,11 @@ BATTLES = """
 
 #: The one critique of each critic and item that raters are shown.
 SHOWN_CRITIQUES = """
-    SELECT item_id, critic, arg_min(critique, repeat) AS critique
+    SELECT item_id, critic, arg_min(critique, coalesce(repeat, 0)) AS critique
     FROM critiques WHERE status = 'ok' GROUP BY item_id, critic"""
 
 _CALLS = " UNION ALL ".join(
-    f"SELECT '{table.name}' AS work, {list(table.participants)[-1]} AS participant, status, prompt_tokens, "
+    f"SELECT '{table.name}' AS work, {table.owner} AS participant, status, prompt_tokens, "
     f"completion_tokens, cost FROM {table.name}"
     for table in (ANSWERS, CRITIQUES, VERDICTS, SCORES, ANSWER_SCORES, PROBES)
 )

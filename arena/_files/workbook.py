@@ -19,6 +19,9 @@ from arena._files.sheet import Sheet, number_text
 from arena._files.spreadsheet import unescape_xml
 from arena._files.vocabulary import key, known_columns
 
+#: The formats under which a number looks as `_text` gives it.
+_AS_READ = re.compile("General|@|0*", re.IGNORECASE)
+
 
 def load_workbook(
     new_sheet: Callable[[str], Sheet], label: str, path: Path, wanted: str | None, mapped: frozenset[str]
@@ -38,7 +41,7 @@ def load_workbook(
                 sheets[-1].in_workbook = True
                 if list(shapes.values()).count(shapes.get(page.title, set())) > 1:
                     sheets[-1].stem = page.title
-                _load(sheets[-1], _rows(page, results), mapped)
+                _load(sheets[-1], _rows(page, results, sheets[-1].formatted), mapped)
             return sheets
     except (ArenaError, MemoryError):
         raise
@@ -95,8 +98,11 @@ def _load(sheet: Sheet, rows: Iterator[list[str]], mapped: frozenset[str]) -> No
     sheet.load_rows(below())
 
 
-def _rows(page: Any, results: Callable[[], Any]) -> Iterator[list[str]]:
-    """Formulas give their saved results. A cell merged down over several rows belongs to each."""
+def _rows(page: Any, results: Callable[[], Any], formatted: dict[int, int]) -> Iterator[list[str]]:
+    """Formulas give their saved results. A cell merged down over several rows belongs to each.
+
+    `formatted` gets the last row of each column whose number a spreadsheet shows otherwise.
+    """
     tops = {
         (row, area.min_col): area.min_row
         for area in getattr(getattr(page, "merged_cells", None), "ranges", ())
@@ -115,6 +121,8 @@ def _rows(page: Any, results: Callable[[], Any]) -> Iterator[list[str]]:
             text = _text(cell if result.value is None or result.value == "#NAME?" else result)
             if cell.data_type == "f" and result.data_type == "str":
                 text = ""  # a formula whose result is the empty text
+            if not isinstance(result.value, str | None) and not _AS_READ.fullmatch(cell.number_format or ""):
+                formatted[column - 1] = number
             if top := tops.get((number, column)):
                 text = merged.setdefault((top, column), text)
             texts.append(text)

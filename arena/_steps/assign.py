@@ -8,7 +8,7 @@ import numpy as np
 from arena._config.voting import VotingSection
 from arena._stats import draws
 from arena._steps import checks
-from arena._store import crowd, crowd_pool, crowd_texts, tasks
+from arena._store import crowd_pool, crowd_texts, crowd_values, tasks
 from arena._store.crowd import Person
 from arena._store.crowd_pool import DOUBT_LEVELS, Subject
 from arena._store.database import Row, Transaction
@@ -126,8 +126,8 @@ def _still_wanted(transaction: Transaction, voting: VotingSection, task: Task) -
 
 
 def _take_pointer(transaction: Transaction, rng: np.random.Generator) -> float:
-    pointer = float(crowd.value(transaction, "pointer") or rng.random())
-    crowd.set_value(transaction, "pointer", repr(draws.advance(pointer)))
+    pointer = float(crowd_values.get(transaction, "pointer") or rng.random())
+    crowd_values.put(transaction, "pointer", repr(draws.advance(pointer)))
     return pointer
 
 

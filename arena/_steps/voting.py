@@ -22,6 +22,7 @@ from arena._store.database import Transaction
 from arena._store.tasks import Task
 
 Screen = dict[str, Any]
+Verb = Literal["show", "start", "decline", "answer", "skip", "undo"]
 
 SKIP_REASONS = {
     "expertise": "I do not know the subject well enough",
@@ -40,7 +41,7 @@ class UnfitAnswer(ArenaError):
 
 @dataclass(frozen=True)
 class Action:
-    verb: Literal["show", "start", "decline", "answer", "skip", "undo"]
+    verb: Verb
     who: Identity
     task: str = ""
     answer: str = ""  # a winner, scores such as "6,3,4", or a key of SKIP_REASONS

@@ -1,4 +1,4 @@
-"""The people who vote on the site, and the site's few shared values.
+"""The people who vote on the site.
 
 Invariants:
 - A person's participant name is a random pseudonym. Their outside id is in `people` and nowhere else.
@@ -11,10 +11,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from arena._records import ANSWER_SCORES, CHECKS, SCORES, VERDICTS
-from arena._store.database import Database, Row, SQLite, StoreError, Transaction
+from arena._store.database import Database, Row, StoreError, Transaction
 from arena._store.participants import find, register
 
 Source = Literal["prolific", "link", "browser"]
+
+_PERSONAL = (VERDICTS.name, SCORES.name, ANSWER_SCORES.name, CHECKS.name, "tasks", "people")
+_FAILED_ATTENTION = "SELECT count(*) FROM checks WHERE check_kind = 'attention' AND passed = 0"
 
 
 @dataclass(frozen=True)
@@ -32,18 +35,6 @@ class Person:
     source: Source
     excluded: bool
     undoable: str | None  # the id of the task that they last answered or skipped
-
-
-def value(transaction: Transaction, name: str) -> str | None:
-    found: str | None = transaction.value("SELECT value FROM crowd_values WHERE name = ?", (name,))
-    return found
-
-
-def set_value(transaction: Transaction, name: str, text: str) -> None:
-    transaction.execute(
-        "INSERT INTO crowd_values VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
-        (name, text),
-    )
 
 
 def person(transaction: Transaction, identity: Identity) -> Person | None:
@@ -82,8 +73,7 @@ def set_finished(transaction: Transaction, rater: int, code: str | None) -> None
 
 
 def failed_attention_checks(transaction: Transaction, rater: int) -> int:
-    query = "SELECT count(*) FROM checks WHERE rater = ? AND check_kind = 'attention' AND passed = 0"
-    return int(transaction.value(query, (rater,)))
+    return int(transaction.value(f"{_FAILED_ATTENTION} AND rater = ?", (rater,)))
 
 
 def humans_called(transaction: Transaction, name: str) -> list[tuple[int, str]]:
@@ -118,20 +108,18 @@ ROSTER = (
 def roster(transaction: Transaction) -> list[Row]:
     """One row of `ROSTER` for each person. A browser's key is left out: it is no name, and it logs in."""
     return transaction.rows(
-        """
+        f"""
         SELECT name, source, CASE WHEN source <> 'browser' THEN outside_id END, study_id, session_id, code,
                (SELECT count(*) FROM tasks t WHERE t.rater = p.rater AND state = 'done' AND pair IS NOT NULL),
                (SELECT count(*) FROM tasks t WHERE t.rater = p.rater AND state = 'skipped'),
-               (SELECT count(*) FROM checks c
-                WHERE c.rater = p.rater AND check_kind = 'attention' AND passed = 0),
-               excluded, consented_at, finished_at
+               ({_FAILED_ATTENTION} AND checks.rater = p.rater), excluded, consented_at, finished_at
         FROM people p JOIN participants ON id = rater ORDER BY id
         """
     )
 
 
 def erase(transaction: Transaction, rater: int) -> None:
-    for table in (VERDICTS.name, SCORES.name, ANSWER_SCORES.name, CHECKS.name, "tasks", "people"):
+    for table in _PERSONAL:
         transaction.execute(f"DELETE FROM {table} WHERE rater = ?", (rater,))
     transaction.execute("DELETE FROM participants WHERE id = ?", (rater,))
 
@@ -140,18 +128,9 @@ def scrub(database: Database) -> None:
     """Rewrite the files, in which deleted rows would linger: free pages, and SQLite's write-ahead log."""
     engine = database.engine
     try:
-        connection = engine.connect()
-        try:
-            if not isinstance(engine, SQLite):
-                connection.execute("VACUUM FULL people, tasks, verdicts, scores", ())
-                return
-            connection.execute("VACUUM")
-            if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise OSError("another program kept reading it")
-        finally:
-            connection.close()
+        engine.rewrite([*_PERSONAL, "participants"])
     except engine.errors as error:
         raise StoreError(
             f"The rows are deleted, but traces may remain, as {engine.label} could not be rewritten: "
-            f"{error}. Run `arena annotators erase` again with no name."
+            f"{engine.explain(error)}. Run `arena annotators erase` again with no name."
         ) from error

@@ -17,8 +17,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from arena._store import crowd
-from arena._store.database import Row, Transaction
+from arena._store import crowd_values
+from arena._store.database import Row, Transaction, marks
 
 DOUBT_LEVELS = 3
 #: The `pair` of a subject that shows all of an item's critiques.
@@ -49,7 +49,7 @@ def unpacked(critics: str) -> tuple[int, ...]:
 
 
 def of_items(transaction: Transaction, item_ids: Sequence[str]) -> set[Subject]:
-    return set(_subjects(transaction, f"item_id IN ({', '.join('?' * len(item_ids))})", item_ids))
+    return set(_subjects(transaction, f"item_id IN {marks(item_ids)}", item_ids))
 
 
 def find(transaction: Transaction, item_id: str, pair: int) -> Subject | None:
@@ -62,7 +62,7 @@ def at(transaction: Transaction, group: int, place: int) -> Subject:
 
 def fresh_pairs(transaction: Transaction) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """The pairs with a subject that nobody has taken, in ascending order, and the closeness of each."""
-    stamp = crowd.value(transaction, "pairs_stamp")
+    stamp = crowd_values.get(transaction, "pairs_stamp")
     if (found := _FRESH_PAIRS.get(stamp)) is None:
         rows = transaction.rows(
             f"SELECT DISTINCT id / {DOUBT_LEVELS}, closeness FROM subject_groups "
@@ -75,7 +75,7 @@ def fresh_pairs(transaction: Transaction) -> tuple[NDArray[np.int64], NDArray[np
 
 
 def fresh_count(transaction: Transaction) -> int:
-    return int(crowd.value(transaction, "fresh_count") or 0)
+    return int(crowd_values.get(transaction, "fresh_count") or 0)
 
 
 def fresh_groups(transaction: Transaction, pair: int) -> list[Row]:
@@ -184,14 +184,14 @@ def _groups(transaction: Transaction, first: int, end: int) -> list[Row]:
 
 
 def _recount(transaction: Transaction, more: int, *, pairs_changed: bool) -> None:
-    crowd.set_value(transaction, "fresh_count", str(fresh_count(transaction) + more))
+    crowd_values.put(transaction, "fresh_count", str(fresh_count(transaction) + more))
     if pairs_changed:
         _restamp(transaction)
 
 
 def _restamp(transaction: Transaction) -> None:
     # Random, not a count: a transaction that is rolled back must not leave its number to another.
-    crowd.set_value(transaction, "pairs_stamp", secrets.token_hex(8))
+    crowd_values.put(transaction, "pairs_stamp", secrets.token_hex(8))
 
 
 def _group_due(transaction: Transaction, subject: Subject) -> int:

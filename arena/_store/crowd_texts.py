@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from arena._records import WORTH
-from arena._store.database import Row, Transaction
+from arena._store.database import Row, Transaction, marks
 
 _ON_OFFER = (
     "FROM critiques JOIN participants ON id = critic JOIN items USING (item_id) "
@@ -66,7 +66,7 @@ def critiques(transaction: Transaction, item_id: str, critics: Sequence[int]) ->
     """The critique and name of each of these critics, in the same order."""
     rows = transaction.rows(
         "SELECT critic, critique, name FROM critiques JOIN participants ON id = critic "
-        f"WHERE item_id = ? AND repeat = 0 AND critic IN ({', '.join('?' * len(critics))})",
+        f"WHERE item_id = ? AND repeat = 0 AND critic IN {marks(critics)}",
         (item_id, *critics),
     )
     found = {critic: (critique, name) for critic, critique, name in rows}

@@ -10,8 +10,8 @@ Invariants:
 
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -54,6 +54,11 @@ class Transaction:
             yield batch
 
 
+def marks(values: Sized) -> str:
+    """A placeholder for each value, such as "(?, ?)"."""
+    return f"({', '.join('?' * len(values))})"
+
+
 class Engine(Protocol):
     """What differs between the two databases."""
 
@@ -66,6 +71,7 @@ class Engine(Protocol):
     def begin_read(self, connection: Any) -> AbstractContextManager[None]: ...
     def begin_write(self, connection: Any, wait: float) -> AbstractContextManager[None]: ...
     def back_up(self, version: int) -> None: ...
+    def rewrite(self, tables: Sequence[str]) -> None: ...
 
 
 class SQLite:
@@ -110,11 +116,15 @@ class SQLite:
     def back_up(self, version: int) -> None:
         backup = Path(f"{self.path}.format-{version}.backup")
         backup.unlink(missing_ok=True)
-        connection = self.connect()
-        try:
+        with closing(self.connect()) as connection:
             connection.execute("VACUUM INTO ?", (str(backup),))
-        finally:
-            connection.close()
+
+    def rewrite(self, tables: Sequence[str]) -> None:
+        """All tables share one file, so all are rewritten."""
+        with closing(self.connect()) as connection:
+            connection.execute("VACUUM")
+            if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise OSError("another program kept reading it")
 
 
 class Database:

@@ -7,7 +7,7 @@ import pandas as pd
 from arena._errors import ArenaError
 from arena._observations import Observations
 from arena._records import CRITIQUES, ITEMS, PARTICIPANTS, SCORES, TABLES, VERDICTS, Table
-from arena._store.database import Database, Transaction
+from arena._store.database import Database, Transaction, marks
 from arena._store.matching import ONE_PER_KEY, check_directions, matched_columns, subject, unmatched
 from arena._store.merge_items import merge_items
 from arena._store.merge_participants import check_corrected, merge_participants
@@ -122,7 +122,7 @@ def _stage_arriving(observations: Observations, table: Table) -> list[str]:
 def _stage_stored(writing: Transaction, observations: Observations, table: Table) -> None:
     """Fill `merge_old` with the stored rows of the raters or critics who arrive."""
     db, columns = observations.db, matched_columns(table)
-    owner = list(table.participants)[-1]
+    owner = table.owner
     owners = [str(owner) for (owner,) in observations.rows(f"SELECT DISTINCT {owner} FROM merge_new")]
     db.execute(f"CREATE OR REPLACE TABLE merge_stored AS SELECT {', '.join(columns)} FROM merge_new LIMIT 0")
     query = f"SELECT {', '.join(columns)} FROM {table.name} WHERE {owner} IN ({', '.join(owners)})"
@@ -173,9 +173,7 @@ def _insert(writing: Transaction, observations: Observations, table: Table, colu
     # In the key's order, so that the index grows at its end.
     rows = observations.db.execute(f"SELECT {names} FROM {added} ORDER BY {', '.join(table.key)}")
     while batch := rows.fetchmany(20_000):
-        writing.execute_many(
-            f"INSERT INTO {table.name} ({names}) VALUES ({', '.join('?' * len(columns))})", batch
-        )
+        writing.execute_many(f"INSERT INTO {table.name} ({names}) VALUES {marks(columns)}", batch)
 
 
 def _changed_critique(observations: Observations) -> ArenaError:

@@ -8,7 +8,7 @@ from typing import Any
 from arena._errors import ArenaError
 from arena._observations import Observations
 from arena._records import ITEMS
-from arena._store.database import Transaction
+from arena._store.database import Transaction, marks
 from arena._store.lookalikes import split_items
 from arena._store.staging import has_places, place_of, places_table
 
@@ -121,7 +121,7 @@ def merge_items(
     if added and not split_items(dict(zip(names, row, strict=True)) for row in arriving):
         warnings += split_items(dict(zip(names, row, strict=True)) for row in (*stored.values(), *arriving))
     writing.execute_many(
-        f"INSERT INTO items (ordinal, {', '.join(names)}) VALUES (?, {', '.join('?' * len(names))})", added
+        f"INSERT INTO items (ordinal, {', '.join(names)}) VALUES {marks(['ordinal', *names])}", added
     )
     writing.execute_many(
         f"UPDATE items SET {', '.join(f'{name} = ?' for name in _FIELDS)} WHERE item_id = ?", completed

@@ -40,7 +40,12 @@ def migrate(database: Database, folder: Path = MIGRATIONS) -> None:
 def _version(database: Database, transaction: Transaction, newest: int) -> int:
     if ("meta",) not in transaction.rows(database.engine.list_tables):
         return 0
-    version = int(transaction.value("SELECT value FROM meta WHERE name = 'format_version'"))
+    stated = transaction.value("SELECT value FROM meta WHERE name = 'format_version'")
+    if not str(stated).isdecimal():
+        raise ArenaError(
+            f"{database.engine.label} is another program's. Give the study a database of its own."
+        )
+    version = int(stated)
     if version > newest:
         raise ArenaError(
             f"{database.engine.label} has format {version}, and this Critique Arena reads formats up to "

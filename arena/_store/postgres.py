@@ -7,7 +7,7 @@ import re
 import socket
 import ssl
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -60,15 +60,16 @@ class PostgreSQL:
 
     def back_up(self, version: int) -> None:
         """Copy every table into a schema of its own."""
-        connection = self.connect()
-        try:
+        with closing(self.connect()) as connection:
             backup = f"arena_format_{version}_backup"
             connection.execute(f"BEGIN; DROP SCHEMA IF EXISTS {backup} CASCADE; CREATE SCHEMA {backup}")
             for (table,) in connection.execute(self.list_tables).fetchall():
                 connection.execute(f'CREATE TABLE {backup}."{table}" AS TABLE "{table}"')
             connection.execute("COMMIT")
-        finally:
-            connection.close()
+
+    def rewrite(self, tables: Sequence[str]) -> None:
+        with closing(self.connect()) as connection:
+            connection.execute(f"VACUUM FULL {', '.join(tables)}")
 
 
 @dataclass(frozen=True, repr=False)

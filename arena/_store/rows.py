@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 
 from arena._records import Table
-from arena._store.database import Transaction
+from arena._store.database import Transaction, marks
 from arena._text import storable
 
 _SPENT = ("prompt_tokens", "completion_tokens", "cost", "attempts")
@@ -25,7 +25,7 @@ def save(transaction: Transaction, table: Table, row: Mapping[str, object]) -> b
     )
     return bool(
         transaction.execute(
-            f"INSERT INTO {table.name} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))}) "
+            f"INSERT INTO {table.name} ({', '.join(values)}) VALUES {marks(values)} "
             f"ON CONFLICT ({', '.join(table.key)}) DO UPDATE SET {updates} "
             f"WHERE {table.name}.status <> 'ok'",
             [storable(value) if isinstance(value, str) else value for value in values.values()],

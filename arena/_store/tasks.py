@@ -13,7 +13,7 @@ from typing import Literal
 
 from arena._records import CHECKS, SCORES, VERDICTS
 from arena._store import crowd_pool
-from arena._store.database import Transaction
+from arena._store.database import Transaction, marks
 from arena._store.rows import save
 
 State = Literal[
@@ -81,7 +81,7 @@ def add(transaction: Transaction, task: Task) -> None:
         "check": task.check and json.dumps(asdict(task.check)),
     }
     transaction.execute(
-        f"INSERT INTO tasks ({_COLUMNS}) VALUES ({', '.join('?' * len(row))})",
+        f"INSERT INTO tasks ({_COLUMNS}) VALUES {marks(row)}",
         [row[name] for name in _FIELDS],
     )
     regroup(transaction, task)

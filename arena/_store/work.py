@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena._records import ANSWERS, ITEMS, WORTH, Table
-from arena._store.database import Transaction
+from arena._store.database import Transaction, marks
 from arena._store.rows import save
 from arena._text import storable
 
@@ -27,23 +27,19 @@ class Totals:
     cost: float  # of the others
 
 
-def owner_column(table: Table) -> str:
-    return list(table.participants)[-1]
-
-
 def item_ids(reading: Transaction) -> list[str]:
     return [item_id for (item_id,) in reading.rows("SELECT item_id FROM items ORDER BY ordinal, item_id")]
 
 
 def item_rows(reading: Transaction, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
-    rows = reading.rows(f"SELECT {', '.join(ITEMS.columns)} FROM items WHERE item_id IN {_marks(ids)}", ids)
+    rows = reading.rows(f"SELECT {', '.join(ITEMS.columns)} FROM items WHERE item_id IN {marks(ids)}", ids)
     return {row[0]: dict(zip(ITEMS.columns, row, strict=True)) for row in rows}
 
 
 def critique_texts(reading: Transaction, ids: Sequence[str]) -> dict[str, dict[int, str | None]]:
     """By item and critic: the first good critique, or None if there are only failures."""
     texts: dict[str, dict[int, str | None]] = defaultdict(dict)
-    sql = f"SELECT item_id, critic, critique FROM critiques WHERE item_id IN {_marks(ids)} ORDER BY repeat"
+    sql = f"SELECT item_id, critic, critique FROM critiques WHERE item_id IN {marks(ids)} ORDER BY repeat"
     for item_id, critic, text in reading.rows(sql, ids):
         if texts[item_id].get(critic) is None:
             texts[item_id][critic] = text
@@ -58,7 +54,7 @@ def stored_rows(
     for row in reading.rows(
         f"SELECT {', '.join(table.key)}, status, created_at FROM {table.name} "
         # With "+ 0", SQLite reads each item's rows in one sweep instead of probing for every owner.
-        f"WHERE item_id IN {_marks(ids)} AND {owner_column(table)} + 0 IN {_marks(owners)}",
+        f"WHERE item_id IN {marks(ids)} AND {table.owner} + 0 IN {marks(owners)}",
         [*ids, *owners],
     ):
         found[row[0]][row[:-2]] = row[-2:]
@@ -77,7 +73,7 @@ def save_result(writing: Transaction, table: Table, row: Mapping[str, Any]) -> N
 
 
 def totals(reading: Transaction, table: Table) -> dict[int, Totals]:
-    owner = owner_column(table)
+    owner = table.owner
     rows = reading.rows(
         f"""SELECT {owner}, count(*) FILTER (WHERE status = 'ok'),
                    count(*) FILTER (WHERE status NOT IN ('ok', 'skipped')),
@@ -105,7 +101,7 @@ def usual_length(reading: Transaction, table: Table, owner: int) -> float | None
 def _mean(reading: Transaction, table: Table, owner: int, measure: str) -> float | None:
     mean = reading.value(
         f"SELECT avg(amount) FROM (SELECT {measure} AS amount FROM {table.name} "
-        f"WHERE {owner_column(table)} = ? AND status = 'ok' AND attempts = 1 LIMIT 1000) some_rows",
+        f"WHERE {table.owner} = ? AND status = 'ok' AND attempts = 1 LIMIT 1000) some_rows",
         (owner,),
     )
     return None if mean is None else float(mean)
@@ -113,7 +109,7 @@ def _mean(reading: Transaction, table: Table, owner: int, measure: str) -> float
 
 def recent(reading: Transaction, table: Table, since: float) -> dict[int, tuple[int, float]]:
     """By participant: how many rows were stored since then, and when the first of them was."""
-    owner = owner_column(table)
+    owner = table.owner
     sql = f"SELECT {owner}, count(*), min(created_at) FROM {table.name} WHERE created_at > ? GROUP BY {owner}"
     return {who: (count, first) for who, count, first in reading.rows(sql, (since,))}
 
@@ -121,14 +117,14 @@ def recent(reading: Transaction, table: Table, since: float) -> dict[int, tuple[
 def commonest_failure(reading: Transaction, table: Table, owners: Sequence[int]) -> str:
     rows = reading.rows(
         f"SELECT coalesce(error, status) FROM {table.name} WHERE status NOT IN ('ok', 'skipped') "
-        f"AND {owner_column(table)} IN {_marks(owners)} GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1",
+        f"AND {table.owner} IN {marks(owners)} GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1",
         owners,
     )
     return str(rows[0][0]) if rows else ""
 
 
 def truncated(reading: Transaction, table: Table, owner: int) -> int:
-    sql = f"SELECT count(*) FROM {table.name} WHERE truncated = 1 AND {owner_column(table)} = ?"
+    sql = f"SELECT count(*) FROM {table.name} WHERE truncated = 1 AND {table.owner} = ?"
     return int(reading.value(sql, (owner,)))
 
 
@@ -152,7 +148,3 @@ def votes(reading: Transaction) -> tuple[int, int]:
         "WHERE rater IN (SELECT id FROM participants WHERE kind = 'human')"
     )[0]
     return count, people
-
-
-def _marks(values: Sequence[object]) -> str:
-    return f"({', '.join('?' * len(values))})"

@@ -1,19 +1,16 @@
-"""Who may vote and who may see results, and how often anyone may ask."""
+"""Who may vote and who may see results."""
 
 import base64
 import hashlib
 import ipaddress
 import secrets
-import time
-from collections import Counter
-from collections.abc import Hashable
 from urllib.parse import urlsplit
 
 from starlette.requests import Request
 
 from arena._errors import ArenaError
 from arena._folder import StudyFolder
-from arena._store import crowd
+from arena._store import crowd_values
 
 PASSWORD_VARIABLE = "ARENA_PASSWORD"
 #: Guesses are not throttled, since that would let anyone lock the researcher out. So it must be long.
@@ -37,7 +34,7 @@ class Access:
                 "or unset it to have a password made."
             )
         with self._database.read() as reading:
-            self.token = crowd.value(reading, "token")
+            self.token = crowd_values.get(reading, "token")
         #: Known only to the start that made it: the store keeps its hash.
         self.new_password: str | None = None
 
@@ -45,14 +42,14 @@ class Access:
         if new_password and self._chosen_password:
             raise ArenaError(f"The password comes from {PASSWORD_VARIABLE}. Change it there, or unset it.")
         with self._database.write() as writing:
-            self.token = crowd.value(writing, "token")
+            self.token = crowd_values.get(writing, "token")
             if new_token or (self.public and not self.token):
                 self.token = secrets.token_hex(16)
-                crowd.set_value(writing, "token", self.token)
-            has_password = self._chosen_password or crowd.value(writing, "password_hash")
+                crowd_values.put(writing, "token", self.token)
+            has_password = self._chosen_password or crowd_values.get(writing, "password_hash")
             if new_password or (self.public and not has_password):
                 self.new_password = secrets.token_hex(12)
-                crowd.set_value(writing, "password_hash", _hash(self.new_password))
+                crowd_values.put(writing, "password_hash", _hash(self.new_password))
 
     def is_local(self, request: Request) -> bool:
         """A proxy also connects from loopback, so anything that smells of one counts as outside."""
@@ -81,22 +78,7 @@ class Access:
         if self._chosen_password:
             return _same(offered, self._chosen_password)
         with self._database.read() as reading:
-            return _same(_hash(offered), crowd.value(reading, "password_hash") or "")
-
-
-class Allowance:
-    """So many requests a minute for each key."""
-
-    def __init__(self, per_minute: int) -> None:
-        self._per_minute = per_minute
-        self._since = time.monotonic()
-        self._used = Counter[Hashable]()
-
-    def spend(self, key: Hashable = None) -> bool:
-        if time.monotonic() - self._since >= 60:
-            self._since, self._used = time.monotonic(), Counter()
-        self._used[key] += 1
-        return self._used[key] <= self._per_minute
+            return _same(_hash(offered), crowd_values.get(reading, "password_hash") or "")
 
 
 def is_loopback(host: str) -> bool:

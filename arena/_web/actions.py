@@ -3,16 +3,17 @@
 It is not a Gradio event: even with no queue, an empty event costs more than a whole vote does here.
 """
 
-from typing import Literal
+import time
+from collections import Counter
+from collections.abc import Hashable
 
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
-from arena._steps.voting import Action, UnfitAnswer
+from arena._steps.voting import Action, UnfitAnswer, Verb
 from arena._store.crowd import Identity, Source
 from arena._store.database import StoreError
-from arena._web.access import Allowance
 from arena._web.desk import Desk
 
 MOST_BYTES = 32_768
@@ -21,12 +22,13 @@ _LONGEST_ID = 200
 _LINK_FIELDS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID", "annotator")
 #: For all people together, so that a leaked link cannot fill the study with made-up people at once.
 _STARTS_PER_MINUTE = 1_000
+_GARBLED = "That could not be understood. Please reload the page."
 
 
 class _Posted(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, str_strip_whitespace=True)
 
-    verb: Literal["show", "start", "decline", "answer", "skip", "undo"]
+    verb: Verb
     task: str = Field("", pattern="^[0-9a-f]*$")
     answer: str = ""
     comment: str = Field("", max_length=LONGEST_COMMENT)
@@ -37,11 +39,26 @@ class _Refusal(Exception):
     """An HTTP status, and a sentence for the annotator."""
 
 
+class _Allowance:
+    """So many requests a minute for each key."""
+
+    def __init__(self, per_minute: int) -> None:
+        self._per_minute = per_minute
+        self._since = time.monotonic()
+        self._used = Counter[Hashable]()
+
+    def spend(self, key: Hashable = None) -> bool:
+        if time.monotonic() - self._since >= 60:
+            self._since, self._used = time.monotonic(), Counter()
+        self._used[key] += 1
+        return self._used[key] <= self._per_minute
+
+
 class Actions:
     def __init__(self, desk: Desk, requests_per_minute: int) -> None:
         self._desk = desk
-        self._requests = Allowance(requests_per_minute)
-        self._starts = Allowance(_STARTS_PER_MINUTE)
+        self._requests = _Allowance(requests_per_minute)
+        self._starts = _Allowance(_STARTS_PER_MINUTE)
 
     async def respond(self, request: Request) -> Response:
         try:
@@ -60,7 +77,8 @@ class Actions:
         except UnfitAnswer as error:
             return refuse(400, str(error))
         except StoreError:
-            return refuse(503, "That was not saved: the study is busy or unavailable. Please try again.")
+            cause = "That was not saved: the study" if posted.task else "The study"
+            return refuse(503, f"{cause} is busy or unavailable. Please try again.")
 
 
 def refuse(status: int, sentence: str) -> Response:
@@ -79,7 +97,7 @@ async def _read(request: Request) -> _Posted:
                 raise _Refusal(413, "That was too long to send. Please shorten your comment.")
         return _Posted.model_validate_json(body)
     except (ValueError, ClientDisconnect):
-        raise _Refusal(400, "That could not be understood. Please reload the page.") from None
+        raise _Refusal(400, _GARBLED) from None
 
 
 def _identity(request: Request, browser: str) -> Identity:
@@ -95,4 +113,4 @@ def _identity(request: Request, browser: str) -> Identity:
     for source, outside_id in sources:
         if outside_id:
             return Identity(source, outside_id, link["STUDY_ID"] or None, link["SESSION_ID"] or None)
-    raise _Refusal(400, "That could not be understood. Please reload the page.")
+    raise _Refusal(400, _GARBLED)

@@ -184,3 +184,19 @@ def test_a_judge_that_is_named_like_a_person_is_pointed_out(tmp_path):
 def test_a_long_sheet_whose_question_is_not_recognised_gets_a_warning(tmp_path):
     path = write(tmp_path / "t.csv", "id,task,answer,critic,critique\n1,Why?,So,x,Thin\n")
     assert "--map question=COLUMN" in told(path)
+
+
+@pytest.mark.parametrize("merged", [False, True])
+def test_an_answer_that_the_sheet_shows_as_a_percentage_gets_a_warning(tmp_path, merged):
+    book = openpyxl.Workbook()
+    for row in ([45000, 45000], ["question", "answer", "share"], ["Half of 8?", 4, 0.5], ["1 in 4?", 0.25]):
+        book.active.append(row)
+    book.active["B1"].number_format = "d-mmm"
+    book.active["C3"].number_format = "0%"
+    if merged:
+        book.active.merge_cells("D1:E1")
+    book.save(path := tmp_path / "t.xlsx")
+    assert "format" not in told(path)  # neither a title nor metadata is shown to anyone
+    book.active["B4"].number_format = "0%"
+    book.save(path)
+    assert '"answer" holds formatted numbers or dates' in told(path) and 'row 4 is "0.25"' in told(path)

@@ -1,7 +1,9 @@
 import json
 import shutil
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -207,3 +209,10 @@ def test_a_bad_database_address_is_explained_without_its_password(tmp_path, url)
 def test_a_missing_postgresql_database_is_named(tmp_path, postgres_url):
     with pytest.raises(ArenaError, match="does not exist"):
         open_database(tmp_path, postgres_url.replace("arena_test_", "arena_absent_"))
+
+
+def test_another_programs_database_is_refused(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "study.db")) as connection:
+        connection.execute("CREATE TABLE meta (name TEXT, value TEXT)")
+    with pytest.raises(ArenaError, match="another program's"):
+        open_database(tmp_path)

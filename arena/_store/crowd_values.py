@@ -1,0 +1,15 @@
+"""The few values that all of a study's servers share: the link's token, and what the draws keep count of."""
+
+from arena._store.database import Transaction
+
+
+def get(transaction: Transaction, name: str) -> str | None:
+    found: str | None = transaction.value("SELECT value FROM crowd_values WHERE name = ?", (name,))
+    return found
+
+
+def put(transaction: Transaction, name: str, text: str) -> None:
+    transaction.execute(
+        "INSERT INTO crowd_values VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+        (name, text),
+    )
