@@ -14,6 +14,7 @@ from arena._store.database import Database
 from arena._store.opening import open_database
 
 CONFIG_FILE = "arena.toml"
+DATABASE_VARIABLE = "ARENA_DATABASE"
 
 
 class StudyFolder:
@@ -53,4 +54,4 @@ class StudyFolder:
 
     @cached_property
     def database(self) -> Database:
-        return open_database(self.path, self.environment.get("ARENA_DATABASE") or self.config.database)
+        return open_database(self.path, self.environment.get(DATABASE_VARIABLE) or self.config.database)

@@ -5,6 +5,7 @@ never get the example's items, and an untouched file from one whose edits must n
 """
 
 import hashlib
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from arena._assets import shipped
 from arena._config.starter import starter_config
 from arena._errors import ArenaError
 from arena._files.read import read
-from arena._folder import CONFIG_FILE, StudyFolder
+from arena._folder import CONFIG_FILE, DATABASE_VARIABLE, StudyFolder
 from arena._steps.model_sections import critic_sections, judge_sections
 from arena._store.merge import merge
 
@@ -44,6 +45,10 @@ def recorded_study(path: Path) -> StudyFolder:
 
 
 def _folder(path: Path, maker: str, config: str, *, rewrite: bool) -> StudyFolder:
+    if os.environ.get(DATABASE_VARIABLE):
+        raise ArenaError(
+            f"{DATABASE_VARIABLE} is set, so the demo would add its example to that study. Unset it first."
+        )
     file = path / CONFIG_FILE
     if not file.exists():
         return StudyFolder.create(path, _stamped(maker, config))

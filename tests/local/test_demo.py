@@ -82,6 +82,14 @@ def test_the_demo_leaves_a_real_study_and_a_users_edits_alone(cli, provider, tmp
     assert (tmp_path / "arena.toml").read_text().endswith("# Mine.\n")
 
 
+def test_the_demo_stays_out_of_a_shared_database(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("arena._folder.open_database", lambda *where: pytest.fail("It was opened."))
+    monkeypatch.setenv("ARENA_DATABASE", "postgresql:///crowd")
+    demo = cli("demo", tmp_path / "demo", "--recorded")
+    assert demo.code == 1 and "ARENA_DATABASE is set" in demo.err
+    assert not (tmp_path / "demo").exists()
+
+
 def test_on_a_terminal_the_demo_opens_the_voting_page(cli, provider, tmp_path, monkeypatch):
     opened = []
     monkeypatch.setattr("arena._cli.demo_command._on_a_terminal", lambda: True)
