@@ -3,11 +3,13 @@
 from typing import TYPE_CHECKING
 
 from arena._errors import ArenaError
+from arena._version import VERSION as _VERSION
 
 if TYPE_CHECKING:
     from arena._study import Report, Study, analyze
 
 __all__ = ["ArenaError", "Report", "Study", "analyze"]
+__version__ = _VERSION
 
 if not TYPE_CHECKING:
 

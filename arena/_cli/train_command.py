@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from arena._cli.output import note, result
-from arena._cli.reading import add_reading_arguments, reading_options
+from arena._cli.reading import add_reading_arguments, read_files
 from arena._errors import ArenaError, require_extra
 from arena._text import counted
 
@@ -64,7 +64,6 @@ def run(args: argparse.Namespace) -> int:
     if not args.file.is_file():
         raise ArenaError(f"There is no file {args.file}. Name a file of questions, answers and feedback.")
 
-    from arena._files.read import read
     from arena._models.call import LOCAL
     from arena._prompts.template import load_prompt
     from arena._steps.train import Recipe, train
@@ -73,11 +72,7 @@ def run(args: argparse.Namespace) -> int:
     base = args.base if Path(args.base).is_dir() else args.base.removeprefix(LOCAL)
     base = str(Path(base).resolve()) if Path(base).is_dir() else base
     record = train(
-        item_rows(
-            read(
-                [args.file], reading_options(args), tell=lambda told: None if told.plain else note(told.text)
-            )
-        ),
+        item_rows(read_files([str(args.file)], args)),
         source=args.file,
         leave_out=[item for path in args.leave_out for item in items_at(path)],
         prompt=load_prompt(args.study, args.prompt),

@@ -17,7 +17,7 @@ from arena._steps.meter import Meter
 from arena._text import visible
 
 _FIRST_LOG_SECONDS, _LOG_SECONDS = 2, 15
-_RATE_SECONDS = 30
+_RATE_SECONDS, _RATE_MARKS = 30, 20
 
 
 def dollars(cost: float | None) -> str:
@@ -36,7 +36,7 @@ def duration(seconds: float) -> str:
 
 
 class Pace:
-    """Results a second, over the last half minute or the last two results, whichever is longer."""
+    """Results a second, over the last half minute or the last 20 arrivals, whichever is longer."""
 
     def __init__(self) -> None:
         self._marks: deque[tuple[float, int]] = deque()  # when the count rose, and to what
@@ -47,7 +47,7 @@ class Pace:
         if finished and (not marks or finished > marks[-1][1]):
             # Results that come together are one mark, or a batch would look like a sprint.
             marks.append((marks.pop()[0] if marks and now - marks[-1][0] < 1 else now, finished))
-        while len(marks) > 2 and marks[1][0] <= now - _RATE_SECONDS:
+        while len(marks) > _RATE_MARKS and marks[1][0] <= now - _RATE_SECONDS:
             marks.popleft()
         if len(marks) < 2:
             return 0

@@ -23,4 +23,4 @@ def test_slow_batches_have_their_true_rate_all_the_way_between_them():
 
 def test_the_rate_falls_when_results_stop_coming():
     seen = rates(lambda now: int(min(now, 10)), until=200)
-    assert seen[10 * 4] == pytest.approx(1) and seen[-1] < 0.01
+    assert [seen[10 * 4], seen[-1]] == pytest.approx([1, 9 / 190])
