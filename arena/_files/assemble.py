@@ -11,7 +11,7 @@ from arena._observations import Observations
 from arena._records import ITEMS, PARTICIPANTS, SCORES, TABLES, Table
 from arena._store.lookalikes import lookalikes
 from arena._store.matching import ONE_PER_KEY, check_directions, content, unmatched
-from arena._store.staging import places_table
+from arena._store.staging import counted_rows, places_table
 from arena._text import counted, listed
 
 
@@ -86,7 +86,15 @@ def _joined(observations: Observations, table: Table, sheet: Sheet, earlier: lis
             FROM {old} WHERE rowid NOT IN (SELECT mends FROM {added} WHERE mends IS NOT NULL)
             UNION ALL FROM {new} WHERE rowid IN (SELECT position FROM {added})"""
     )
-    [(twice,)] = observations.rows(f"SELECT (SELECT count(*) FROM {new}) - (SELECT count(*) FROM {added})")
+    [(twice, differing)] = observations.rows(
+        f"SELECT (SELECT count(*) FROM {new}) - count(*), count(*) FILTER (differs) FROM {added}"
+    )
+    if differing:
+        observations.warnings.append(
+            f"{sheet.label}: for {counted_rows(table.name, differing)}, an earlier file has a different "
+            "opinion from the same rater. Both are kept, as repeats. If one file corrects the other, "
+            "leave out the old one."
+        )
     if twice:
         observations.warnings.append(
             f"{sheet.label}: an earlier file also has {counted(twice, 'row')} of it, from the same raters. "

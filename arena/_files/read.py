@@ -58,8 +58,9 @@ def read(
     observations.warnings += [warning for columns in every for warning in columns.sheet.warnings]
     assemble(observations, parts)
     if tell is not None:
-        for columns in every:
-            tell(_account(columns.sheet, [part for part in parts if part.sheet is columns.sheet]))
+        for group in groups:
+            for sheet in (columns.sheet for columns in group):
+                tell(_account(sheet, [part for part in parts if part.sheet is sheet], alone=len(group) == 1))
     return observations
 
 
@@ -133,11 +134,12 @@ def _lists_names(sheet: Sheet) -> bool:
     return sheet.in_workbook and len(known) == 1 and known_columns(sheet.values(f"c{known[0]}")) > 0
 
 
-def _account(sheet: Sheet, parts: list[Part]) -> Account:
+def _account(sheet: Sheet, parts: list[Part], *, alone: bool) -> Account:
+    """An empty sheet beside others, such as an export's scores, needs no remark."""
     counts: Counter[str] = Counter()
     for part in parts:
         what = f"DISTINCT {part.fields['item_id']}" if part.table is ITEMS else "*"
         counts[part.table.name] += sheet.select(f"count({what})", f"WHERE {part.where}")[0][0]
     found = listed([counted_rows(name, count) for name, count in counts.items()])
     lines = [f"{sheet.label}: {found or 'no data'}.", *dict.fromkeys(sheet.notes)]
-    return Account("\n  ".join(lines), plain=bool(parts) and not sheet.notes)
+    return Account("\n  ".join(lines), plain=not sheet.notes and (bool(parts) or not alone))
