@@ -83,7 +83,7 @@ class Desk:
             with self._database.write(_WRITE_WAIT_SECONDS) as writing:
                 return [act(writing, self._config, action, self._rng) for action in actions]
         except StoreError as error:
-            _log.warning("warning: %s Annotators were told to try again.", str(error).rstrip(".") + ".")
+            _log.warning("warning: Annotators were told to try again. %s", error)
             return [error] * len(actions)
         except Exception as error:
             # One person's fault must not fail the others.

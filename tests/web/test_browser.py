@@ -215,3 +215,15 @@ def test_answers_can_be_scored_by_keyboard_alone(tmp_path, host, visit):
     assert dict(scores) == dict(zip(shown, (7, 2, 5), strict=True))
     page.keyboard.press("u")
     assert texts(page) == shown
+
+
+def test_a_visitor_with_nothing_to_do_sees_that_the_page_checked_again(tmp_path, host, visit):
+    server = host(make_study(tmp_path, items=0))
+    page = visit(server, "PROLIFIC_PID=p1")
+    button(page, "Start").click()
+    expect(page.get_by_text("write to the researcher through Prolific")).to_be_visible()
+    button(page, "Check again").click()
+    expect(page.get_by_text("Last checked at")).to_be_visible()
+    server.kill()
+    button(page, "Check again").click()
+    expect(page.get_by_role("alert")).to_have_text("The study could not be reached. Please try again.")

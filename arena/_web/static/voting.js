@@ -4,7 +4,6 @@
   const AFTER_PRESS_MS = 500;
   const AFTER_SHOWING_MS = 200;
   const PATIENCE_MS = 20000;
-  const UNREACHED = { error: "The study could not be reached, so that may not be saved. Please try again." };
   const VOTE_KEYS = { a: "a", b: "b", t: "tie", x: "both_bad" };
   const NEEDED = ["title", "start", "item", "texts", "code", "message", "vote-a", "submit", "again", "foot"];
 
@@ -31,6 +30,8 @@
   const browser = browserKey();
 
   async function post(action) {
+    const doubt = action.task ? ", so that may not be saved" : "";
+    const unreached = { error: `The study could not be reached${doubt}. Please try again.` };
     const request = () =>
       fetch(`act${location.search}`, {
         method: "POST",
@@ -42,9 +43,9 @@
       // Safe to repeat: the server counts each task once.
       const response = await request().catch((error) => (error instanceof TypeError ? request() : null));
       const reply = await response.json();
-      return reply.screen || typeof reply.error === "string" ? reply : UNREACHED; // a proxy may answer too
+      return reply.screen || typeof reply.error === "string" ? reply : unreached; // a proxy may answer too
     } catch {
-      return UNREACHED;
+      return unreached;
     }
   }
 
@@ -53,6 +54,7 @@
     $("arena").setAttribute("aria-busy", "true");
     $("message").textContent = "";
     const reply = await post(action);
+    const stillNothing = action.verb === "show" && [screen, reply].every((s) => s.screen === "exhausted");
     busy = false;
     $("arena").removeAttribute("aria-busy");
     if (reply.error) {
@@ -63,6 +65,9 @@
       if (action.task) deafUntil = Math.max(pressedAt + AFTER_PRESS_MS, performance.now() + AFTER_SHOWING_MS);
     }
     $("message").textContent = reply.error ?? reply.notice ?? "";
+    if (stillNothing) $("ending-text").append(` Last checked at ${new Date().toLocaleTimeString("en")}.`);
+    // Or the message would cover the Start button.
+    if (reply.error && screen.screen === "welcome") scrollTo(0, document.documentElement.scrollHeight);
   }
 
   function press(event, action) {
@@ -131,11 +136,14 @@
 
   function drawEnding() {
     const saved = screen.answered === 1 ? "Your answer is saved." : `Your ${screen.answered} answers are saved.`;
+    const later = new URLSearchParams(location.search).has("PROLIFIC_PID")
+      ? "Check again in a few minutes, or write to the researcher through Prolific."
+      : "More may come later.";
     const [title, text] = {
       finished: ["All done. Thank you!", screen.answered ? saved : "There is nothing left for you to do."],
       exhausted: screen.answered
         ? ["Nothing is left to vote on. Thank you!", saved]
-        : ["Nothing is left to vote on", "No task is open to you at the moment. More may come later."],
+        : ["Nothing is left to vote on", `No task is open to you at the moment. ${later}`],
       declined: ["You have not taken part", "Nothing about you was stored. Thank you for your time."],
     }[screen.screen] ?? ["", ""];
     $("ending-title").textContent = title;
