@@ -2,6 +2,7 @@
 
 import argparse
 import shlex
+from contextlib import closing
 from pathlib import Path
 
 from arena._cli.output import note, result
@@ -36,6 +37,21 @@ def run(args: argparse.Namespace) -> int:
     folder = args.folder or args.study
     Study.create(folder, critic=args.critic, judge=args.judge, template=args.template)
     result(f"Made the study {folder}. Its settings are in {folder / 'arena.toml'}.")
+    _warn_if_shared(folder)
     study = f"--study {shlex.quote(str(folder))}"
     note(f"Next:\n  arena import items.csv {study}\n  arena run --dry-run {study}")
     return 0
+
+
+def _warn_if_shared(path: Path) -> None:
+    from arena._folder import DATABASE_VARIABLE, StudyFolder
+    from arena._store.backup import holds_data
+
+    folder = StudyFolder(path)
+    if folder.environment.get(DATABASE_VARIABLE):
+        with closing(folder.database) as database, database.read() as reading:
+            if holds_data(reading):
+                note(
+                    f"warning: {database.engine.label} holds a study already, and this folder joins it. "
+                    f"For a study of its own, unset {DATABASE_VARIABLE} or name another database."
+                )

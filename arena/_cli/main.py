@@ -22,6 +22,8 @@ COMMANDS = {
     "audit": "put the judges through controlled bias probes",
     "annotators": "list people for payment; exclude, include or erase one",
     "export": "write the study's data to files",
+    "backup": "copy the whole database to one private file, with voters' ids",
+    "restore": "fill an empty study from a backup, on SQLite or PostgreSQL",
     "train": "fine-tune a Shepherd-style critic",
 }
 

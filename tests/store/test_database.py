@@ -216,3 +216,11 @@ def test_another_programs_database_is_refused(tmp_path):
         connection.execute("CREATE TABLE meta (name TEXT, value TEXT)")
     with pytest.raises(ArenaError, match="another program's"):
         open_database(tmp_path)
+
+
+def test_a_new_folder_is_told_if_it_joins_another_studys_database(tmp_path, postgres_url, cli, monkeypatch):
+    monkeypatch.setenv("ARENA_DATABASE", postgres_url)
+    assert "warning" not in cli("init", tmp_path / "first").err
+    (tmp_path / "items.csv").write_text("question,answer\nWhy?,So.\n")
+    cli("import", tmp_path / "items.csv", "--study", tmp_path / "first")
+    assert "this folder joins it" in cli("init", tmp_path / "second").err
