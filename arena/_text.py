@@ -44,3 +44,18 @@ def percent(value: float, places: int = 1) -> str:
     if round(value, 12) not in (0, 1) and (shown := float(text[:-1])) in (0, 100):
         return f">{1 - least:.{places}%}" if shown else f"<{least:.{places}%}"
     return text
+
+
+def dollars(cost: float | None) -> str:
+    if cost is None:
+        return "unknown"
+    if 0 < cost < 0.00005:
+        return "<$0.0001"
+    return f"${cost:,.4f}" if 0 < cost < 1 else f"${cost:,.2f}"
+
+
+def duration(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60} min"

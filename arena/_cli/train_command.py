@@ -12,7 +12,8 @@ from typing import Any
 from arena._cli.output import note, result
 from arena._cli.reading import add_reading_arguments, read_files
 from arena._errors import ArenaError, require_extra
-from arena._text import counted
+from arena._steps.pace import Pace
+from arena._text import counted, duration
 
 _LOG_SECONDS = 30
 
@@ -123,12 +124,10 @@ class _Progress:
     """A line for every step on a terminal, and one now and then in a log."""
 
     def __init__(self) -> None:
-        self._start: tuple[int, float] | None = None
+        self._pace = Pace()
         self._said_at = -math.inf
 
     def __call__(self, done: int, steps: int, loss: float | None) -> None:
-        from arena._steps.progress import duration
-
         now = time.monotonic()
         if loss is None:
             note(
@@ -136,9 +135,9 @@ class _Progress:
                 if done
                 else f"Training for {counted(steps, 'step')}."
             )
-        elif done == steps or now - self._said_at >= (1 if sys.stderr.isatty() else _LOG_SECONDS):
-            first, began = self._start = self._start or (done, now)
-            known = first < done < steps
-            left = f", {duration((now - began) / (done - first) * (steps - done))} left" if known else ""
+            return
+        rate = self._pace.rate(now, done)
+        if done == steps or now - self._said_at >= (1 if sys.stderr.isatty() else _LOG_SECONDS):
+            left = f", {duration((steps - done) / rate)} left" if rate and done < steps else ""
             note(f"Step {done:,} of {steps:,}: loss {loss:.3f}{left}")
             self._said_at = now

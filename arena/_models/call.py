@@ -7,6 +7,8 @@ from typing import Any, Literal
 from arena._records import Status
 
 LOCAL = "local/"
+#: The files of a LoRA adapter's folder, as peft names them.
+ADAPTER_FILE, ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from arena._errors import ArenaError
-from arena._models.call import LOCAL, CallError, EmbeddingRequest, Reply, Request
+from arena._models.call import CallError, EmbeddingRequest, Reply, Request
 from arena._models.faults import Halt, Misconfigured
+from arena._models.loader import Use, load
 
 #: A batch starts when no request has joined it for this long.
 _GATHER_SECONDS = 0.05
@@ -22,13 +23,14 @@ class EmbeddedModels:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "arena-model")
         self._busy_thread: int | None = None
-        self._loaded: dict[tuple[str, bool], Any] = {}
-        self._waiting: dict[tuple[str, bool], list[_Waiting]] = {}
+        self._loaded: dict[tuple[str, Use], Any] = {}
+        self._waiting: dict[tuple[str, Use], list[_Waiting]] = {}
         self._dispatcher: asyncio.Task[None] | None = None
 
     async def send(self, model: str, request: Request | EmbeddingRequest) -> Reply:
         reply: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
-        self._waiting.setdefault((model, isinstance(request, EmbeddingRequest)), []).append((request, reply))
+        use: Use = "encoder" if isinstance(request, EmbeddingRequest) else "language"
+        self._waiting.setdefault((model, use), []).append((request, reply))
         if self._dispatcher is None or self._dispatcher.done():
             self._dispatcher = asyncio.create_task(self._dispatch())
         return await reply
@@ -61,18 +63,18 @@ class EmbeddedModels:
             if batch:
                 _deliver(batch, await asyncio.wrap_future(self._thread.submit(self._compute, key, batch)))
 
-    def _compute(self, key: tuple[str, bool], batch: Sequence[_Waiting]) -> Sequence[Reply | Exception]:
+    def _compute(self, key: tuple[str, Use], batch: Sequence[_Waiting]) -> Sequence[Reply | Exception]:
         def deliver_early(number: int, outcome: Reply | CallError) -> None:
             batch[number][1].get_loop().call_soon_threadsafe(_deliver, [batch[number]], [outcome])
 
-        model, embedding = key
+        model, use = key
         requests = [request for request, _ in batch]
         self._busy_thread = threading.get_ident()
         try:
             if key not in self._loaded:
-                self._loaded[key] = _load(model.removeprefix(LOCAL), embedding)
+                self._loaded[key] = load(model, use)
             loaded = self._loaded[key]
-            if embedding:
+            if use == "encoder":
                 return [
                     Reply("", "stop", {}, cost=0.0, vectors=loaded.embed(r.texts).tolist()) for r in requests
                 ]
@@ -84,16 +86,6 @@ class EmbeddedModels:
             return [CallError(f"{type(error).__name__}: {error}")] * len(requests)
         finally:
             self._busy_thread = None
-
-
-def _load(name: str, embedding: bool) -> Any:
-    if embedding:
-        from arena._models.local.encoder import Encoder
-
-        return Encoder(name)
-    from arena._models.local.language import LanguageModel
-
-    return LanguageModel(name)
 
 
 def _deliver(batch: Sequence[_Waiting], outcomes: Sequence[Reply | Exception]) -> None:

@@ -1,65 +1,20 @@
 """From a metric's name to its `Scorer`, one function for each way of computing."""
 
-import asyncio
 import math
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from arena._config.scorers import ScorerSection
-from arena._errors import ArenaError
-from arena._models.call import LOCAL, Ask, Call, CallError
+from arena._models.call import Ask, Call
 from arena._scorers import choice, graded, heuristic, semantic
 from arena._scorers.graded import Grader
 from arena._scorers.sample import Sample, Score, Scorer
 from arena._scorers.semantic import Embedder
+from arena._scorers.workbench import Workbench
 
 _COMPARED = ("output", "reference")
-
-
-class Workbench:
-    """One thread for all that is computed here, and the embedded models that its metrics share."""
-
-    def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(1, "arena-scorers")
-        self._models: dict[tuple[type, str], Any] = {}
-
-    def scorer(self, needs: tuple[str, ...], compute: Callable[[Sample], float | Score]) -> Scorer:
-        fatal: list[ArenaError] = []
-
-        def attempt(sample: Sample) -> Score:
-            if fatal:  # the samples already in line must not each try the same download
-                raise fatal[0]
-            try:
-                found = compute(sample)
-            except ArenaError as error:
-                fatal.append(error)
-                raise
-            except (ArithmeticError, MemoryError, RuntimeError, ValueError) as error:
-                raise CallError(f"{type(error).__name__}: {error}") from None
-            return found if isinstance(found, Score) else Score(found)
-
-        async def score(sample: Sample, _: Ask) -> Score:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, attempt, sample)
-
-        return Scorer(needs, score)
-
-    def encoder(self, model: str) -> Any:
-        from arena._models.local.encoder import Encoder
-
-        return self._loaded(Encoder, model)
-
-    def cross_entropy(self, model: str, sample: Sample) -> float:
-        from arena._models.local.surprise import Surprise
-
-        return float(self._loaded(Surprise, model).cross_entropy(sample.output.strip()))
-
-    def _loaded(self, kind: type, model: str) -> Any:
-        if (kind, model) not in self._models:
-            self._models[kind, model] = kind(model.removeprefix(LOCAL))
-        return self._models[kind, model]
 
 
 def computed(section: ScorerSection, bench: Workbench, model: str = "") -> Scorer:
@@ -67,9 +22,14 @@ def computed(section: ScorerSection, bench: Workbench, model: str = "") -> Score
     metric, measure = str(section.metric), section.measure
     order = int(digits) if (digits := metric.removeprefix("rouge_")).isdigit() else None
     stemmer = partial(heuristic.stemmer, section.language)
+    encoder = partial(bench.model, model, "encoder")
     layer = (
         semantic.BERTSCORE_LAYERS.get(model.rpartition("/")[2]) if section.layer is None else section.layer
     )
+
+    def cross_entropy(sample: Sample) -> float:
+        return float(bench.model(model, "surprise").cross_entropy(sample.output.strip()))
+
     ways: dict[str, tuple[tuple[str, ...], Callable[[Sample], float | Score]]] = {
         "length": (("output",), heuristic.length),
         "valid_json": (("output",), heuristic.valid_json),
@@ -82,11 +42,11 @@ def computed(section: ScorerSection, bench: Workbench, model: str = "") -> Score
         "meteor_no_synonyms": (_COMPARED, lambda sample: heuristic.meteor(sample, stemmer())),
         "bertscore": (
             _COMPARED,
-            lambda sample: semantic.bertscore(sample, bench.encoder(model), layer, measure),
+            lambda sample: semantic.bertscore(sample, encoder(), layer, measure),
         ),
-        "moverscore": (_COMPARED, lambda sample: semantic.moverscore(sample, bench.encoder(model))),
-        "cross_entropy": (("output",), partial(bench.cross_entropy, model)),
-        "perplexity": (("output",), lambda sample: math.exp(bench.cross_entropy(model, sample))),
+        "moverscore": (_COMPARED, lambda sample: semantic.moverscore(sample, encoder())),
+        "cross_entropy": (("output",), cross_entropy),
+        "perplexity": (("output",), lambda sample: math.exp(cross_entropy(sample))),
         "choice": (("output", "choices", "key"), choice.choice),
     }
     return bench.scorer(*ways[section.generic_name])

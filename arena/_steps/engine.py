@@ -15,12 +15,12 @@ from arena._steps.estimate import Estimate, check_prompts, estimate
 from arena._steps.job import Task
 from arena._steps.meter import Meter
 from arena._steps.planning import Forecast, Plan, Tally
-from arena._steps.progress import Display, dollars
+from arena._steps.progress import Display
 from arena._steps.result import RunResult, work_row
 from arena._steps.roster import Roster
 from arena._store import work
 from arena._store.database import Transaction
-from arena._text import counted, listed
+from arena._text import counted, dollars, listed
 
 _SET_A_PRICE = (
     "Add price = { input = X, output = Y }, in dollars per million tokens, to its section of arena.toml."

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Self
 
@@ -14,45 +14,10 @@ from rich.text import Text
 
 from arena._steps.job import Task
 from arena._steps.meter import Meter
-from arena._text import visible
+from arena._steps.pace import Pace
+from arena._text import dollars, duration, visible
 
 _FIRST_LOG_SECONDS, _LOG_SECONDS = 2, 15
-_RATE_SECONDS, _RATE_MARKS = 30, 20
-
-
-def dollars(cost: float | None) -> str:
-    if cost is None:
-        return "unknown"
-    if 0 < cost < 0.00005:
-        return "<$0.0001"
-    return f"${cost:,.4f}" if 0 < cost < 1 else f"${cost:,.2f}"
-
-
-def duration(seconds: float) -> str:
-    minutes = round(seconds / 60)
-    if seconds < 90:
-        return f"{max(seconds, 1):.0f} s"
-    return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60} min"
-
-
-class Pace:
-    """Results a second, over the last half minute or the last 20 arrivals, whichever is longer."""
-
-    def __init__(self) -> None:
-        self._marks: deque[tuple[float, int]] = deque()  # when the count rose, and to what
-
-    def rate(self, now: float, finished: int) -> float:
-        """0 until it is known. The wait for the first result is left out: it may include a download."""
-        marks = self._marks
-        if finished and (not marks or finished > marks[-1][1]):
-            # Results that come together are one mark, or a batch would look like a sprint.
-            marks.append((marks.pop()[0] if marks and now - marks[-1][0] < 1 else now, finished))
-        while len(marks) > _RATE_MARKS and marks[1][0] <= now - _RATE_SECONDS:
-            marks.popleft()
-        if len(marks) < 2:
-            return 0
-        (began, before), (latest, _) = marks[0], marks[-1]
-        return (finished - before) / max(latest - began, now - latest)
 
 
 class Display:

@@ -10,7 +10,7 @@ from typing import Any
 from arena._config.models import ModelSection, checked_params
 from arena._errors import ArenaError
 from arena._folder import StudyFolder
-from arena._models.call import LOCAL, Call, Endpoint, Request, UnfitPrompt
+from arena._models.call import ADAPTER_WEIGHTS, LOCAL, Call, Endpoint, Request, UnfitPrompt
 from arena._models.client import room_to_think
 from arena._models.tokens import CAPS, capped, reply_cap
 from arena._prompts.template import Prompt, load_prompt
@@ -53,7 +53,7 @@ def prompted(folder: StudyFolder, label: str, section: ModelSection, prompt_name
     reached = endpoint(folder, label, section.model, section, section.params)
     settings = {**identity(section.model, params), "prompt": prompt.source}
     if reached.is_local:
-        adapter = Path(reached.model.removeprefix(LOCAL), "adapter_model.safetensors")
+        adapter = Path(reached.model.removeprefix(LOCAL), ADAPTER_WEIGHTS)
         if adapter.is_absolute() and adapter.is_file():  # a critic trained again is a new one
             with adapter.open("rb") as weights:
                 settings["weights"] = hashlib.file_digest(weights, "sha256").hexdigest()[:16]

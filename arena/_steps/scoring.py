@@ -21,6 +21,7 @@ from arena._scorers.graded import Grader
 from arena._scorers.sample import Sample, Scorer
 from arena._scorers.self_grading import self_grading
 from arena._scorers.semantic import Embedder
+from arena._scorers.workbench import Workbench
 from arena._steps.endpoints import endpoint, identity, request_params
 from arena._steps.job import Item, Job, Row, Task
 from arena._steps.prompted import prompted
@@ -35,7 +36,7 @@ _NOTES = {"description", "bands"}
 
 
 def scoring_tasks(folder: StudyFolder, roster: Roster) -> list[Task]:
-    bench = catalog.Workbench()
+    bench = Workbench()
     tasks: list[Task] = []
     for name, section in folder.config.scorers.items():
         with _blamed_on(name):
@@ -52,7 +53,7 @@ class _Built:
 
 
 def _tasks(
-    folder: StudyFolder, roster: Roster, name: str, section: ScorerSection, bench: catalog.Workbench
+    folder: StudyFolder, roster: Roster, name: str, section: ScorerSection, bench: Workbench
 ) -> Iterator[Task]:
     """One task, or one for each of the section's `models`."""
     # In a study of answers, the contestants' texts are the answers.
@@ -85,7 +86,7 @@ def _tasks(
         yield Task("scorer", name, table, [rater], each.endpoints, plan, warnings=warnings)
 
 
-def _without_model(folder: StudyFolder, section: ScorerSection, bench: catalog.Workbench) -> _Built:
+def _without_model(folder: StudyFolder, section: ScorerSection, bench: Workbench) -> _Built:
     if section.function is None:
         return _Built(catalog.computed(section, bench), [], {})
     function = Function(folder.path, section.function)
@@ -98,7 +99,7 @@ def _with_model(
     section: ScorerSection,
     model: ModelSection,
     target: str,
-    bench: catalog.Workbench,
+    bench: Workbench,
 ) -> _Built:
     def embedder(label: str, model: ModelSection) -> Embedder:
         return Embedder(

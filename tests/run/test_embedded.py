@@ -2,6 +2,9 @@ import subprocess
 import sys
 import time
 
+import pandas as pd
+
+import arena
 from arena._folder import StudyFolder
 from arena._models import embedded
 from arena._models.call import Reply
@@ -27,9 +30,9 @@ def test_embedded_models_load_once_take_turns_and_get_batches(study, monkeypatch
     loads, batches = [], []
 
     class Model:
-        def __init__(self, name, embedding):
-            self.name = name
-            loads.append(name)
+        def __init__(self, name, use):
+            self.name = name.removeprefix("local/")
+            loads.append(self.name)
 
         def generate(self, requests, on_end):
             batches.append((self.name, len(requests)))
@@ -37,22 +40,30 @@ def test_embedded_models_load_once_take_turns_and_get_batches(study, monkeypatch
                 Reply("No." if r.params.get("max_tokens") == 3 else "[[A]]", "stop", {}) for r in requests
             ]
 
-    monkeypatch.setattr(embedded, "_load", Model)
+    monkeypatch.setattr(embedded, "load", Model)
     result = run(StudyFolder(make_study(study, STUDY, items=6)), max_cost=0)
     assert (result.complete, result.cost) == (True, 0)
     assert (loads, batches) == (["one", "two"], [("one", 6), ("two", 6), ("one", 12)])
 
 
-def test_a_study_of_embedded_models_runs_without_litellm(study):
+def test_an_embedded_critic_and_scorer_load_side_by_side_in_a_new_process_without_litellm(study):
     need_extras()
-    make_study(study, STUDY.partition("[critics.b]")[0], items=2)
+    scorer = '[scorers.surprise]\nmetric = "perplexity"\nmodel = "local/one"\n'
+    make_study(study, STUDY.partition("[critics.b]")[0] + scorer, items=2)
     make_model(study / "one")
-    script = "import sys, arena; arena.Study.open(sys.argv[1]).run(); print('litellm' in sys.modules)"
-    printed = subprocess.run(
-        [sys.executable, "-c", script, study], capture_output=True, text=True, check=True
+    # With a critique to score from the start, both threads need transformers at the same moment.
+    (item_id,), _ = query(study, "SELECT item_id FROM items")
+    arena.Study.open(study).import_files(
+        pd.DataFrame([{"item_id": item_id, "critic": "p", "critique": "No."}])
     )
-    assert printed.stdout.splitlines()[-1] == "False"
-    assert query(study, "SELECT cost, prompt_tokens > 0 FROM critiques") == [(0, 1), (0, 1)]
+    script = (
+        "import sys, arena; print(arena.Study.open(sys.argv[1]).run().complete, 'litellm' in sys.modules)"
+    )
+    printed = subprocess.run([sys.executable, "-c", script, study], capture_output=True, text=True)
+    assert printed.stdout == "True False\n", printed.stderr
+    assert (
+        query(study, "SELECT cost, prompt_tokens > 0 FROM critiques WHERE sent IS NOT NULL") == [(0, 1)] * 2
+    )
 
 
 def test_an_adapter_that_was_trained_again_is_a_new_critic(study, monkeypatch):
@@ -60,7 +71,7 @@ def test_an_adapter_that_was_trained_again_is_a_new_critic(study, monkeypatch):
         def generate(self, requests, on_end):
             return [Reply("No.", "stop", {})] * len(requests)
 
-    monkeypatch.setattr(embedded, "_load", lambda name, embedding: Model())
+    monkeypatch.setattr(embedded, "load", lambda name, use: Model())
     folder = StudyFolder(make_study(study, STUDY.partition("[critics.b]")[0], items=1))
     (study / "one").mkdir()
     calls = []
@@ -80,7 +91,7 @@ def test_a_finished_reply_is_stored_while_its_batch_goes_on_and_outlives_its_fai
                 time.sleep(0.05)
             raise MemoryError("with nothing stored")
 
-    monkeypatch.setattr(embedded, "_load", lambda name, embedding: Model())
+    monkeypatch.setattr(embedded, "load", lambda name, use: Model())
     run(StudyFolder(make_study(study, STUDY.partition("[critics.b]")[0], items=2)))
     assert query(study, "SELECT critique, error FROM critiques ORDER BY status DESC") == [
         ("Early.", None),

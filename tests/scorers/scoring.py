@@ -8,8 +8,9 @@ from contextlib import closing
 from arena._config.scorers import ScorerSection
 from arena._scorers import catalog
 from arena._scorers.sample import Sample
+from arena._scorers.workbench import Workbench
 
-BENCH = catalog.Workbench()
+BENCH = Workbench()
 
 
 def measure(metric, output, *references, **keys):

@@ -2,7 +2,6 @@
 
 import json
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,11 +12,7 @@ import transformers
 from huggingface_hub.utils import logging as hub_logging
 
 from arena._errors import ArenaError, require_extra
-
-ADAPTER_FILE = "adapter_config.json"
-
-# While transformers loads a model, it changes torch's default dtype for every thread.
-_ONE_AT_A_TIME = threading.RLock()
+from arena._models.call import ADAPTER_FILE
 
 
 def best_device() -> torch.device:
@@ -104,8 +99,7 @@ def _loading(name: str) -> Iterator[None]:
             f"There is no folder {name}. Name a model's folder, or a model on the Hugging Face hub."
         )
     try:
-        with _ONE_AT_A_TIME:
-            yield
+        yield
     except Exception as error:  # each file format and each library has error classes of its own
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")
         if "trust_remote_code" in str(error):

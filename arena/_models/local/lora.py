@@ -12,7 +12,8 @@ import peft
 import torch
 
 from arena._errors import ArenaError
-from arena._models.local.loading import ADAPTER_FILE, context_length, load_language_model
+from arena._models.call import ADAPTER_FILE, ADAPTER_WEIGHTS
+from arena._models.local.loading import context_length, load_language_model
 from arena._models.local.tokens import plain_tokens, prompt_tokens
 
 _WARM_UP = 0.05  # of all steps
@@ -107,7 +108,7 @@ class Trainer:
         with tempfile.TemporaryDirectory(dir=folder) as staging:
             self._model.save_pretrained(staging, save_embedding_layers=False)
             # The settings go last: with them, the folder passes for a finished model.
-            for name in ("adapter_model.safetensors", ADAPTER_FILE):
+            for name in (ADAPTER_WEIGHTS, ADAPTER_FILE):
                 Path(staging, name).replace(folder / name)
 
     def _loss_parts(self, examples: Sequence[Example]) -> Iterator[torch.Tensor]:

@@ -1,6 +1,6 @@
 import pytest
 
-from arena._steps.progress import Pace
+from arena._steps.pace import Pace
 
 
 def rates(count_at, until):
