@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arena._analysis.comparisons import Comparisons, find
+from arena._analysis.comparisons import Comparisons
 from arena._analysis.drawn import drawn
 from arena._analysis.evidence import Evidence
+from arena._analysis.keys import find
 from arena._records import CALIBRATED, HUMANS
 from arena._stats.arrays import BoolArray
 from arena._stats.bradley_terry import Fit

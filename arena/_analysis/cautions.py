@@ -8,6 +8,7 @@ from arena._analysis.annotators import VOTES
 from arena._analysis.coverage import critique_counts
 from arena._analysis.evidence import Evidence
 from arena._analysis.hearings import Hearings
+from arena._analysis.keys import critics_of, item_of, key_of
 from arena._analysis.raters import tally
 from arena._analysis.texts import have_same_text
 from arena._records import CRITIQUES, HUMANS
@@ -131,13 +132,14 @@ def _leans(heard: Hearings) -> bool:
     Unweighted, a strong critic that was always shown first would look like a liking for first place.
     """
     heard = heard.take(heard.first + heard.second > 0)
-    decided, pair = heard.first + heard.second, np.unique(heard.key & 0xFFFFFFFF, return_inverse=True)[1]
+    decided = heard.first + heard.second
+    pair = np.unique(key_of(0, *critics_of(heard.key)), return_inverse=True)[1]
     weight = np.ones(len(pair))
     only = heard.forward & ~heard.reverse, heard.reverse & ~heard.forward
     totals = [np.bincount(pair, decided * side)[pair] for side in only]
     for side, total in zip(only, totals, strict=True):
         weight[side] = np.minimum(*totals)[side] / total[side]
-    rate = mean_interval(heard.first / decided, heard.key >> 32, weights=weight * decided)
+    rate = mean_interval(heard.first / decided, item_of(heard.key), weights=weight * decided)
     return rate.p_value < ALPHA
 
 

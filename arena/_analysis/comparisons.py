@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from arena._analysis.keys import critics_of, find, item_of, key_of
 from arena._stats.arrays import BoolArray, FloatArray, IntArray
 from arena._stats.games import Games
 
@@ -33,7 +34,7 @@ class Comparisons:
     @cached_property
     def key(self) -> IntArray:
         """Equal for the same item and pair, whoever rated it."""
-        return (self.item << 32) | (self.critic << 16) | self.opponent
+        return key_of(self.item, self.critic, self.opponent)
 
     def take(self, rows: IntArray | BoolArray | slice) -> Self:
         return type(self)(
@@ -62,12 +63,4 @@ class Comparisons:
     def from_keys(cls, key: IntArray, outcome: FloatArray, label: FloatArray | None = None) -> Self:
         outcome = np.where(np.abs(outcome - 0.5) < _ROUNDING, 0.5, outcome)
         label = np.sign(outcome - 0.5) / 2 + 0.5 if label is None else label
-        return cls(key >> 32, (key >> 16) & 0xFFFF, key & 0xFFFF, outcome, label)
-
-
-def find(wanted: IntArray, keys: IntArray) -> IntArray:
-    """Where each of `wanted` stands among the sorted `keys`, or -1 if it is not there."""
-    if not len(keys):
-        return np.full(wanted.shape, -1)
-    nearest = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    return np.where(keys[nearest] == wanted, nearest, -1)
+        return cls(item_of(key), *critics_of(key), outcome, label)

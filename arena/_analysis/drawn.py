@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena._analysis.evidence import Evidence
+from arena._analysis.keys import key_in_sql
 from arena._records import CALIBRATED, HUMANS
 from arena._stats.arrays import FloatArray
 from arena._stats.vote_weights import vote_weights
@@ -14,7 +15,7 @@ _UNEVEN = 0.25
 
 # A comparison's later votes were drawn from among those already voted on, so only its first draw counts.
 # That holds even if the person who got it was excluded since.
-_FIRST_DRAWS = """
+_FIRST_DRAWS = f"""
     WITH people AS (
         SELECT name AS rater FROM participants WHERE role = 'rater' AND kind = 'human'
     ), scored AS (
@@ -27,7 +28,7 @@ _FIRST_DRAWS = """
                greatest(x.draw_pool, y.draw_pool), least(x.created_at, y.created_at)
         FROM scored x JOIN scored y USING (rater, item_id) WHERE x.critic < y.critic
     ), firsts AS (
-        SELECT (i.code << 32) | (least(a.code, b.code) << 16) | greatest(a.code, b.code) AS key,
+        SELECT {key_in_sql("i.code", "least(a.code, b.code)", "greatest(a.code, b.code)")} AS key,
                IF(draw_probability > 0 AND draw_probability <= 1, draw_probability, NULL) AS probability,
                IF(draw_pool > 0, draw_pool, NULL) AS pool, created_at
         FROM tasks JOIN item_codes i USING (item_id)

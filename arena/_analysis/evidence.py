@@ -8,6 +8,7 @@ import numpy as np
 
 from arena._analysis.comparisons import Comparisons
 from arena._analysis.hearings import Counts, Hearings, hear, outcomes
+from arena._analysis.keys import item_of
 from arena._analysis.options import Options
 from arena._analysis.texts import have_same_text
 from arena._errors import ArenaError
@@ -120,7 +121,7 @@ class Evidence:
     @cached_property
     def hearings(self) -> Hearings:
         if self.whole is not self:
-            return self.whole.hearings.take(self._has_item[self.whole.hearings.key >> 32])
+            return self.whole.hearings.take(self._has_item[item_of(self.whole.hearings.key)])
         # The fits hold matrices of critic by critic, and a key has 15 bits for a critic.
         if len(self.critics) > limits.CRITICS:
             raise ArenaError(

@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from arena._analysis.keys import key_in_sql, key_of
 from arena._observations import Observations
 from arena._stats.arrays import BoolArray, FloatArray, IntArray
 
@@ -29,14 +30,14 @@ _VERDICTS = f"""
     WHERE a.code <> b.code
 """
 
-_SCORES = """
+_SCORES = f"""
     WITH merits AS (
         SELECT r.code AS rater, i.code AS item, c.code AS critic,
                avg(IF(higher_is_better = 1, score, -score)) AS merit
         FROM scores JOIN rater_codes r USING (rater) JOIN item_codes i USING (item_id)
         JOIN critic_codes c USING (critic) WHERE status = 'ok' GROUP BY ALL
     )
-    SELECT rater::INTEGER AS rater, (item << 32) | (x.critic << 16) | y.critic AS key,
+    SELECT rater::INTEGER AS rater, {key_in_sql("item", "x.critic", "y.critic")} AS key,
            -- Means of equal scores can differ in the last digit, with the order of their sum.
            CASE WHEN abs(x.merit - y.merit) <= 1e-12 * abs(x.merit) THEN 0.5
                 WHEN x.merit > y.merit THEN 1 ELSE 0 END::DOUBLE AS outcome
@@ -73,7 +74,7 @@ class Hearings:
 def hear(observations: Observations, *, strict: bool) -> Hearings:
     (is_human,) = observations.arrays("SELECT kind = 'human' FROM rater_codes ORDER BY code")
     rater, item, a, b, side, ordering, worth = observations.arrays(_VERDICTS)
-    key = item.astype(np.int64) << 32 | np.minimum(a, b).astype(np.int32) << 16 | np.maximum(a, b)
+    key = key_of(item, np.minimum(a, b), np.maximum(a, b))
     order, opens = _runs(rater, key)
     leading, further = order[opens], order[~opens]
     hearing_of_further = np.cumsum(opens)[~opens] - 1

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena._analysis.comparisons import Comparisons, find
+from arena._analysis.comparisons import Comparisons
 from arena._analysis.evidence import Evidence
+from arena._analysis.keys import find, item_of
 from arena._analysis.poll import LEAST_RATERS, Poll
 from arena._analysis.pooled_scores import ScorePoll, score_polls
 from arena._analysis.texts import TEXTS, find_texts
@@ -98,7 +99,9 @@ def _pair_poll(evidence: Evidence) -> PairPoll | None:
         truth[voted >= 0] = 2 * evidence.humans.label[voted[voted >= 0]] - 1
     return PairPoll(
         key,
-        Poll(evidence.options, list(judges), votes, cast, key >> 32, truth, lambda: _longer(evidence, key)),
+        Poll(
+            evidence.options, list(judges), votes, cast, item_of(key), truth, lambda: _longer(evidence, key)
+        ),
     )
 
 

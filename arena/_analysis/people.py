@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena._analysis.comparisons import Comparisons, find
+from arena._analysis.comparisons import Comparisons
 from arena._analysis.evidence import Evidence
+from arena._analysis.keys import find
 from arena._analysis.viewpoints import viewpoints
 from arena._records import HUMANS
 from arena._stats.agreement import krippendorff_alpha, label_counts

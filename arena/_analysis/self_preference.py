@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena._analysis.comparisons import Comparisons, find
+from arena._analysis.comparisons import Comparisons
 from arena._analysis.evidence import Evidence
 from arena._analysis.families import families
+from arena._analysis.keys import find
 from arena._stats.arrays import BoolArray, FloatArray, IntArray, ratio
 
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from arena._analysis.comparisons import Comparisons, find
+from arena._analysis.comparisons import Comparisons
 from arena._analysis.evidence import Evidence
+from arena._analysis.keys import find
 from arena._analysis.people import votes
 from arena._stats.agreement import label_index, pair_agreement
 from arena._stats.alt_test import alt_test

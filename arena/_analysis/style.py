@@ -123,6 +123,6 @@ def _explained_by_critics(games: Games) -> FloatArray:
 
 def _measured(evidence: Evidence) -> tuple[IntArray, FloatArray]:
     """The sorted keys of `TEXTS`, and each critique's measures in doublings."""
-    found = evidence.observations.rows(f"FROM {TEXTS} ORDER BY key")
+    found = evidence.observations.rows(f"SELECT key, critique FROM {TEXTS} ORDER BY key")
     counts = np.array([[measure(text) for measure in MEASURES.values()] for _, text in found], dtype=float)
     return np.array([key for key, _ in found], dtype=np.int64), np.log2(1 + counts)

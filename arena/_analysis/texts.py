@@ -2,22 +2,22 @@
 
 import numpy as np
 
-from arena._analysis.comparisons import find
+from arena._analysis.keys import critics_of, find, item_of, key_in_sql, key_of
 from arena._files.views import SHOWN_CRITIQUES
 from arena._observations import Observations
 from arena._stats.arrays import BoolArray, IntArray
 
-#: A table of `key` and `critique`, with the one that raters are shown for each item and critic.
+#: The `critique` that raters are shown for each `item` and critic. Its `key` names that critic twice.
 TEXTS = f"""(
-    SELECT i.code << 16 | c.code AS key, critique
+    SELECT {key_in_sql("i.code", "c.code", "c.code")} AS key, i.code AS item, critique
     FROM ({SHOWN_CRITIQUES}) JOIN item_codes i USING (item_id) JOIN critic_codes c USING (critic)
 )"""
 
 
 def find_texts(comparison_keys: IntArray, text_keys: IntArray) -> IntArray:
     """Where the critic's text stands among sorted keys of `TEXTS`, and below it the opponent's; or -1."""
-    opponents = (comparison_keys >> 32) << 16 | (comparison_keys & 0xFFFF)
-    return find(np.stack([comparison_keys >> 16, opponents]), text_keys)
+    item = item_of(comparison_keys)
+    return find(np.stack([key_of(item, side, side) for side in critics_of(comparison_keys)]), text_keys)
 
 
 def have_same_text(observations: Observations, comparison_keys: IntArray) -> BoolArray:
@@ -25,7 +25,7 @@ def have_same_text(observations: Observations, comparison_keys: IntArray) -> Boo
     keys, original = observations.arrays(
         f"""
         SELECT key, min(key) OVER copies FROM {TEXTS}
-        WINDOW copies AS (PARTITION BY key >> 16, critique) QUALIFY count(*) OVER copies > 1 ORDER BY key
+        WINDOW copies AS (PARTITION BY item, critique) QUALIFY count(*) OVER copies > 1 ORDER BY key
         """
     )
     if not len(keys):

@@ -9,6 +9,7 @@ from scipy.special import expit, log_expit
 
 from arena._stats.arrays import BoolArray, FloatArray, IntArray
 from arena._stats.ballots import Votes
+from arena._stats.newton import log_loss, minimise
 
 ANCHORED = "anchored"
 
@@ -49,24 +50,17 @@ def _tie_features(margin: FloatArray, tied: FloatArray) -> FloatArray:
 
 
 def _logistic(features: FloatArray, outcome: BoolArray, centre: FloatArray, ridge: float) -> FloatArray:
-    """Newton's method on a strictly convex loss, with the step halved until the loss falls."""
-
     def loss(weights: FloatArray) -> float:
-        fit = log_expit(np.where(outcome, 1, -1) * (features @ weights)).sum()
-        return float(ridge * ((weights - centre) ** 2).sum() / 2 - fit)
+        misfit = log_loss(features @ weights, outcome.astype(float)).sum()
+        return float(misfit + ridge * ((weights - centre) ** 2).sum() / 2)
 
-    weights = centre
-    for _ in range(100):
+    def step(weights: FloatArray) -> FloatArray:
         chance = expit(features @ weights)
         curvature = (features.T * (chance * (1 - chance))) @ features + ridge * np.eye(len(weights))
-        step = np.linalg.solve(curvature, features.T @ (outcome - chance) - ridge * (weights - centre))
-        before = loss(weights)
-        while np.abs(step).max() > 1e-6 and loss(weights + step) > before:
-            step /= 2
-        weights = weights + step
-        if np.abs(step).max() <= 1e-6:
-            break
-    return weights
+        gradient = features.T @ (outcome - chance) - ridge * (weights - centre)
+        return np.asarray(np.linalg.solve(curvature, gradient), dtype=float)
+
+    return minimise(loss, step, centre, name="fit of the judges' weights")
 
 
 @dataclass(frozen=True)

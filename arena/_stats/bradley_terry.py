@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from arena._errors import ArenaError
 from arena._stats.arrays import FloatArray, IntArray
 from arena._stats.games import Games, centred_inverse, chance, connected_groups, laplacian
+from arena._stats.newton import log_loss, minimise
 from arena._stats.sandwich import gap_variance, score_variance
 
 #: Rating points for one unit of log-odds: 400 for each factor of ten.
@@ -19,10 +19,6 @@ _RIDGE = 0.002
 #: Loading choix takes as long as all else in a leaderboard of a million votes. From this many
 #: comparisons Newton's method, which covariates need anyway, finds the same optimum alone.
 _CHOIX_BELOW = 100_000
-
-
-class ConvergenceError(ArenaError):
-    """The likelihood has no maximum. It takes outcomes outside 0 to 1, or negative weights."""
 
 
 @dataclass(frozen=True)
@@ -113,31 +109,24 @@ def _spectral(games: Games, prior: FloatArray, group: IntArray) -> FloatArray:
 def _maximise(
     games: Games, prior: FloatArray, group: IntArray, start: FloatArray | None
 ) -> tuple[FloatArray, FloatArray]:
-    """Newton's method, and the curvature at its end. From a start at the maximum it only confirms it."""
+    """The maximum, and the curvature there. From a start at the maximum it only confirms it."""
     n, rows = games.n_critics, _with_prior(games, prior)
     ridge = np.concatenate([np.zeros(n), np.full(rows.features.shape[1], _RIDGE)])
+    curvature: FloatArray = np.empty(0)
 
     def loss(parameters: FloatArray) -> float:
-        lead = rows.advantage(parameters)
-        return float(rows.weights @ (np.logaddexp(0, lead) - rows.outcome * lead) + ridge @ parameters**2 / 2)
+        return float(
+            rows.weights @ log_loss(rows.advantage(parameters), rows.outcome) + ridge @ parameters**2 / 2
+        )
 
-    parameters = np.zeros(len(ridge)) if start is None else start
-    with suppress(np.linalg.LinAlgError):
-        for _ in range(200):
-            fitted = chance(rows.advantage(parameters))
-            gradient = rows.gradient(rows.weights * (rows.outcome - fitted)) - ridge * parameters
-            curvature = rows.curvature(rows.weights * fitted * (1 - fitted)) + np.diag(ridge)
-            step = centred_inverse(curvature, group) @ gradient
-            longest = np.abs(step).max(initial=0)
-            if longest < 1e-7:
-                return parameters + step, curvature
-            if longest > 0.1:  # far from the maximum, a full step can overshoot
-                step *= min(1, 4 / longest)
-                before = loss(parameters)
-                while loss(parameters + step) > before and np.abs(step).max() > 1e-6:
-                    step /= 2
-            parameters = parameters + step
-    raise ConvergenceError("The Bradley-Terry fit did not converge, so these data give no ratings.")
+    def step(parameters: FloatArray) -> FloatArray:
+        nonlocal curvature
+        gradient, curvature = rows.derivatives(rows.advantage(parameters))
+        curvature = curvature + np.diag(ridge)
+        return np.asarray(centred_inverse(curvature, group) @ (gradient - ridge * parameters))
+
+    found = minimise(loss, step, np.zeros(len(ridge)) if start is None else start, name="Bradley-Terry fit")
+    return found, curvature
 
 
 def _with_prior(games: Games, prior: FloatArray) -> Games:

@@ -98,6 +98,12 @@ class Games:
             matrix[index] = matrix[:, index] = self.gradient(column)
         return matrix
 
+    def derivatives(self, log_odds: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The log-likelihood's gradient and curvature, where the rows have these log-odds."""
+        fitted = chance(log_odds)
+        residual, information = self.outcome - fitted, fitted * (1 - fitted)
+        return self.gradient(self.weights * residual), self.curvature(self.weights * information)
+
 
 def chance(log_odds: FloatArray) -> FloatArray:
     return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -700, 700))))

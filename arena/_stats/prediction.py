@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from arena._stats.arrays import FloatArray, IntArray
-from arena._stats.bradley_terry import ConvergenceError
-from arena._stats.games import Games, chance
+from arena._stats.games import Games
+from arena._stats.newton import log_loss, minimise
 
 _FOLDS = 10
 #: Prior precisions of the signals' effects, from wary to trusting. The votes choose among them.
@@ -79,26 +79,25 @@ def logistic(
     games: Games, prior: FloatArray, *, offset: FloatArray | float = 0.0, start: FloatArray | None = None
 ) -> FloatArray:
     """Strengths and then effects, on top of fixed log-odds, under a normal prior of precision `prior`."""
-    parameters = np.zeros(len(prior)) if start is None else start
-    for _ in range(200):
-        fitted = chance(games.advantage(parameters) + offset)
-        gradient = games.gradient(games.weights * (games.outcome - fitted)) - prior @ parameters
-        curvature = games.curvature(games.weights * fitted * (1 - fitted)) + prior
-        step = np.asarray(np.linalg.solve(curvature, gradient), dtype=float)
-        # No log-odds moves by more than 1, so the curvature changes too little for a step to overshoot.
-        moved = np.abs(games.advantage(step)).max(initial=0)
-        parameters = parameters + step / max(moved, 1)
-        if moved < 1e-6:
-            return np.asarray(parameters)
-    raise ConvergenceError("The fit of the judges to the human votes did not converge.")
+
+    def loss(parameters: FloatArray) -> float:
+        misfit = games.weights @ log_loss(games.advantage(parameters) + offset, games.outcome)
+        return float(misfit + parameters @ prior @ parameters / 2)
+
+    def step(parameters: FloatArray) -> FloatArray:
+        gradient, curvature = games.derivatives(games.advantage(parameters) + offset)
+        return np.asarray(np.linalg.solve(curvature + prior, gradient - prior @ parameters), dtype=float)
+
+    start = np.zeros(len(prior)) if start is None else start
+    return minimise(loss, step, start, name="fit of the judges to the human votes")
 
 
 def _log_evidence(votes: Games, prior: FloatArray) -> float:
     """The marginal likelihood of the votes, by Laplace's approximation."""
     parameters = logistic(votes, prior)
     lead = votes.advantage(parameters)
-    curvature = votes.curvature(chance(lead) * chance(-lead)) + prior
-    likelihood = np.sum(votes.outcome * lead - np.logaddexp(0, lead))
+    curvature = votes.derivatives(lead)[1] + prior
+    likelihood = -log_loss(lead, votes.outcome).sum()
     complexity = (
         parameters @ prior @ parameters + np.linalg.slogdet(curvature)[1] - np.linalg.slogdet(prior)[1]
     )

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit
 
 from arena._stats import bradley_terry, sandwich
-from arena._stats.bradley_terry import PRIOR_GAMES, ConvergenceError, fit, strengths
+from arena._stats.bradley_terry import PRIOR_GAMES, fit, strengths
 from arena._stats.games import Games
 from arena._stats.intervals import mean_interval
+from arena._stats.newton import ConvergenceError
 from arena._stats.ranks import gap_half_width, gap_p_values, half_widths
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
