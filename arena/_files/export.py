@@ -55,6 +55,12 @@ def write_folder(observations: Observations, folder: Path, suffix: str) -> list[
     return written
 
 
+def in_other_formats(folder: Path, suffix: str) -> list[Path]:
+    """The files of earlier exports that an export in this format leaves in the folder."""
+    paths = (folder / f"{table.name}.{other}" for other in _WRITERS if other != suffix for table in TABLES)
+    return [path for path in paths if path.is_file() and _has_columns(path, [EXPORT_MARK])]
+
+
 def write_workbook(observations: Observations, path: Path) -> list[Path]:
     with _replacing(path, [EXPORT_MARK]) as made:
         writers.write_workbook(observations.db, _queries(observations, whole=False), made)

@@ -19,7 +19,7 @@ from arena._prompts.template import item_variables, load_prompt
 from arena._records import HUMANS, ITEMS, TEXT
 from arena._store.snapshot import snapshot
 from arena._store.staging import stage
-from arena._text import counted
+from arena._text import counted, listed
 
 
 def export_study(
@@ -47,7 +47,13 @@ def export_study(
         observations.db.register("compared", comparisons_table(Evidence(observations, Options())))
         names = ", ".join(f"CAST({n} AS TEXT) AS {n}" for n in ("rater", "item_id", "critic", "opponent"))
         return export.write_database(observations, target, f"SELECT {names}, outcome FROM compared")
-    return export.write_folder(observations, target, chosen)
+    written = export.write_folder(observations, target, chosen)
+    if older := export.in_other_formats(target, chosen):
+        warn(
+            f"{target} still holds an earlier export: {listed([path.name for path in older])}. Delete those "
+            "files before you read or share the folder: they may hold votes that were since undone or erased."
+        )
+    return written
 
 
 def _battles(observations: Observations, rater: str | None, warn: Callable[[str], object]) -> str:

@@ -314,6 +314,14 @@ def test_a_second_export_replaces_the_first_whole(tmp_path, small, format):
     )
 
 
+def test_an_earlier_export_in_another_format_is_pointed_out(tmp_path, small, cli):
+    out = tmp_path / "out"
+    assert "earlier export" not in cli("export", out, "--study", small.path).err
+    again = cli("export", out, "--format", "csv", "--study", small.path)
+    assert again.code == 0 and "earlier export" in again.err and "items.jsonl" in again.err
+    assert (out / "items.jsonl").exists()
+
+
 def test_a_failed_export_leaves_the_earlier_one(tmp_path, small, monkeypatch):
     before = {path: path.read_bytes() for path in small.export(tmp_path / "out")}
     small.import_files(write(tmp_path / "more.csv", "question\nHow?\n"))
