@@ -41,3 +41,12 @@ def test_every_flag_is_in_the_manual(cli, command):
 def test_every_table_is_in_the_manual():
     page = (CHECKOUT / "docs" / "reports.md").read_text(encoding="utf-8")
     assert [name for name in TABLE_SOURCES if f"`{name}`" not in page] == []
+
+
+@pytest.mark.parametrize(("heading", "package"), [("Layers", "arena"), ("Steps", "arena/_steps")])
+def test_the_architecture_page_lists_exactly_the_modules_there_are(heading, package):
+    page = (CHECKOUT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    section = page.partition(f"## {heading}\n")[2].partition("\n## ")[0]
+    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"(?m)^\| (`[^|]*)", section)))
+    found = [path.stem for path in (CHECKOUT / package).iterdir() if path.suffix == ".py" or path.is_dir()]
+    assert sorted(listed) == sorted(name for name in found if not name.startswith("__"))
