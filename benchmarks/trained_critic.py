@@ -20,12 +20,11 @@ model = {base}
 prompt = "shepherd"
 params = {{ max_tokens = 96, repetition_penalty = 1.15 }}
 
-[scorers.rouge_1]
-metric = "rouge_1"
+[scorers.rouge_l]
+metric = "rouge_l"
 
-[scorers.similarity]
-metric = "embedding_similarity"
-model = "local/sentence-transformers/all-MiniLM-L6-v2"
+[scorers.bertscore]
+metric = "bertscore"
 """
 JUDGE = """
 [judges.flan-t5-large]
