@@ -11,13 +11,11 @@ SMOL = "local/HuggingFaceTB/SmolLM2-{}-Instruct"
 CANDIDATES = {
     "flan-t5-base": ("local/google/flan-t5-base", "embedded"),
     "flan-t5-large": ("local/google/flan-t5-large", "embedded"),
-    "flan-t5-large-no-reference": ("local/google/flan-t5-large", "no_reference"),
     "smollm2-360m": (SMOL.format("360M"), "embedded"),
     "smollm2-360m-no-reference": (SMOL.format("360M"), "no_reference"),
     "smollm2-360m-long-prompt": (SMOL.format("360M"), "logprob"),
     "smollm2-1.7b": (SMOL.format("1.7B"), "embedded"),
     "granite-3.3-2b": ("local/ibm-granite/granite-3.3-2b-instruct", "embedded"),
-    "smollm3-3b": ("local/HuggingFaceTB/SmolLM3-3B", "embedded"),
 }
 
 

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from arena._analysis.tables import Tables
     from arena._folder import StudyFolder
 
-_ITEMS = 10
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -30,7 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--no-serve", action="store_true", help="stop after the result")
     add_model_arguments(parser)
-    parser.add_argument("--items", type=int, metavar="N", help=f"how many example items (default: {_ITEMS})")
+    parser.add_argument(
+        "--items",
+        type=int,
+        metavar="N",
+        help="how many example items (default: 5 with an embedded judge, else 10)",
+    )
     parser.add_argument(
         "--recorded", action="store_true", help="run no model: take recorded critiques and verdicts"
     )
@@ -53,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     if args.recorded:
         folder, complete = recorded_study(path), True
     else:
-        folder = live_study(path, args.critic, args.judge, args.items or _ITEMS)
+        folder = live_study(path, args.critic, args.judge, args.items)
         complete = _run(folder)
 
     tables = Tables(snapshot(folder.database), Options())
@@ -79,7 +82,7 @@ def _run(folder: "StudyFolder") -> bool:
             require_extra("local", "The live demo", "torch", "transformers")
         except ArenaError as error:
             raise ArenaError(f"{error}\nOr run no model at all: arena demo --recorded") from None
-        note("Embedded models are downloaded on first use: 5 GB for the default ones. The run takes minutes.")
+        note("Embedded models are downloaded on first use: 7 GB for the default ones. The run takes minutes.")
     note(f"Critics: {listed(list(config.critics))}. Judged by {listed(list(config.judges))}.")
     return running.run(folder).complete
 

@@ -6,7 +6,9 @@ from collections import Counter
 
 import pytest
 
+import arena
 from arena._assets import shipped
+from arena._steps import example
 from tests.local.tiny import need_extras
 from tests.needs import lacking
 from tests.provider import Provider
@@ -108,6 +110,18 @@ def test_without_torch_the_default_demo_says_what_to_install(cli, tmp_path, monk
     assert demo.code == 1 and "pip install" in demo.err and "arena demo --recorded" in demo.err
     config = tomllib.loads((tmp_path / "arena.toml").read_text())
     assert [s["model"][:6] for role in ("critics", "judges") for s in config[role].values()] == ["local/"] * 4
+
+
+@pytest.mark.parametrize(("gigabytes", "judge"), [(16, "granite-3.3-2b"), (8, "flan-t5-large")])
+def test_the_default_judge_fits_the_machines_memory(tmp_path, monkeypatch, gigabytes, judge):
+    monkeypatch.setattr(example, "_memory", lambda: gigabytes * 2**30)
+    assert list(example.live_study(tmp_path, [], [], None).config.judges) == [judge]
+
+
+@pytest.mark.parametrize(("judges", "items"), [([], 5), (["hosted_vllm/fair"], 10)])
+def test_an_embedded_judge_gets_fewer_items(tmp_path, judges, items):
+    example.live_study(tmp_path, [], judges, None)
+    assert arena.Study.open(tmp_path).status().items == items
 
 
 def test_the_recorded_example_has_four_critics_three_judges_and_no_people(report):
