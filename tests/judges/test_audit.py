@@ -168,4 +168,4 @@ def test_an_export_carries_the_audit_and_the_families(cli, tmp_path, provider):
         == found
     )
     (row,) = report(cli, study, "likert")["likert"]
-    assert (row["rater"], row["mean"], row["pairwise"]) == ("format-likert", 5.5, "random")
+    assert (row["rater"], row["mean"], row["pairwise_rater"]) == ("format-likert", 5.5, "random")

@@ -37,7 +37,7 @@ def each_language(*expected):
 @pytest.fixture(scope="module")
 def encoder():
     try:
-        return BENCH.encoder(ENCODER)
+        return BENCH.model(ENCODER, "encoder")
     except ArenaError:
         lacking(f"the local extra and {ENCODER}")
 
