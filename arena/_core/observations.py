@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import duckdb
 
-from arena._core.records import TABLES, Table
+from arena._core.records import TABLES, VERDICTS, Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,6 +53,20 @@ class Observations:
             part = f"{table.name}_part_{len(self._parts[table.name])}"
             self.db.from_df(frame).create(part)
             self.add_query(table, f"FROM {part}")
+
+    def mark_shuffled(self) -> None:
+        """Take the imported verdicts as shown in a random order, but for pairs that come in both orders."""
+        pair = "item_id, rater, criterion, least(critic_a, critic_b), greatest(critic_a, critic_b)"
+        one_order = f"min(critic_a) OVER (PARTITION BY {pair}) = max(critic_a) OVER (PARTITION BY {pair})"
+        imported = "created_at IS NULL AND ordering <> 'paired'"
+        if self.has(VERDICTS):
+            self.db.execute(
+                f"""CREATE TABLE shuffled_verdicts AS
+                    SELECT * REPLACE (IF({imported} AND {one_order}, 'shuffled', ordering) AS ordering)
+                    FROM verdicts"""
+            )
+            self._parts[VERDICTS.name].clear()
+            self.add_query(VERDICTS, "FROM shuffled_verdicts")
 
     def has(self, table: Table) -> bool:
         return bool(self.rows(f"SELECT 1 FROM {table.name} LIMIT 1"))

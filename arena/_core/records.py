@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Final, Literal
 
-Role = Literal["critic", "rater", "answerer", "reader", "reviser", "criterion"]
+Role = Literal["critic", "rater", "answerer", "reader", "reviser", "planter", "criterion"]
 Kind = Literal["judge", "human", "scorer"]
 Winner = Literal["a", "b", "tie", "both_bad"]
 Status = Literal[
@@ -24,12 +24,14 @@ Status = Literal[
     "refused",  # a content filter stopped the reply
     "too_long",  # the prompt does not fit the model
     "skipped",  # a scorer's input is missing
+    "not_wrong",  # the planter's twin is unchanged, or is still right
     "invalid",  # imported as a failure, cause unknown
 ]
 Ordering = Literal[
     "paired",  # the other order is due, and the comparison waits for it
     "shown",  # critic_a was shown first; another order is optional
     "unknown",  # the source does not say which was shown first
+    "shuffled",  # the order shown was random, and is not recorded
 ]
 
 HUMANS: Final = "humans"
@@ -50,7 +52,7 @@ IMPORTED: Final = "imported"
 OVERALL: Final = ""
 
 #: The key columns that a row may leave out.
-KEY_DEFAULTS: Final[Mapping[str, object]] = {"repeat": 0, "criterion": OVERALL}
+KEY_DEFAULTS: Final[Mapping[str, object]] = {"repeat": 0, "criterion": OVERALL, "entry": 0}
 
 #: Stands for the model behind an answer when the item names none.
 UNNAMED_ANSWERER: Final = "answer"
@@ -74,6 +76,10 @@ class Table:
     key: tuple[str, ...]
     columns: Mapping[str, str]
     participants: Mapping[str, Role] = field(default_factory=dict)
+    #: The columns that hold what a row says. A failure has none of them.
+    values: tuple[str, ...] = ()
+    #: SQL for the rows that each stand for one call, or one answer by a person. Count work by these.
+    one_per_call: str = "true"
 
     @property
     def owner(self) -> str:
@@ -116,7 +122,28 @@ ITEMS: Final = Table(
         # holds the first, and `reference_answers` or `reference_critiques` here holds them all.
         "metadata": TEXT,
         "answer_correct": INTEGER,  # whether the answer is right; NULL if that is unknown
+        # Items that share it are one piece of evidence. Where it is NULL, the item's id stands for it.
+        "cluster_id": TEXT,
+        "steps": TEXT,  # JSON: the answer as a list of texts
+        "error_step": INTEGER,  # the first wrong step, counted from 1
+        "planted_from": TEXT,  # for a twin with a planted error, the id of its original
     },
+)
+
+#: The known errors of answers. Here `error` is the description of one, and no failure's message.
+ERRORS: Final = Table(
+    "errors",
+    key=("item_id", "error_id"),
+    columns={"item_id": TEXT, "error_id": TEXT, "error": TEXT, "severity": TEXT},
+    values=("error", "severity"),
+)
+
+#: The planter's calls, by the original's id. A good one made the item `twin_id` and its known error.
+PLANTINGS: Final = Table(
+    "plantings",
+    key=("item_id", "planter", "repeat"),
+    columns={"item_id": TEXT, "planter": TEXT, "repeat": INTEGER, "twin_id": TEXT, **_ORIGIN},
+    participants={"planter": "planter"},
 )
 
 #: The calls that answered items which came with a question alone. The answer itself is in `items`.
@@ -139,6 +166,7 @@ CRITIQUES: Final = Table(
         **_ORIGIN,
     },
     participants={"critic": "critic"},
+    values=("critique",),
 )
 
 VERDICTS: Final = Table(
@@ -159,6 +187,7 @@ VERDICTS: Final = Table(
         "criterion": TEXT,  # what was asked
     },
     participants={"critic_a": "critic", "critic_b": "critic", "rater": "rater"},
+    values=("winner", "p_a"),
 )
 
 _SCORE: Final = {
@@ -178,6 +207,7 @@ SCORES: Final = Table(
     key=("item_id", "critic", "rater", "criterion", "repeat"),
     columns={"item_id": TEXT, "critic": TEXT, **_SCORE, "criterion": TEXT},
     participants={"critic": "critic", "rater": "rater"},
+    values=("score",),
 )
 
 #: Scores of answers. They never become comparisons of critics.
@@ -186,6 +216,7 @@ ANSWER_SCORES: Final = Table(
     key=("item_id", "answerer", "rater", "repeat"),
     columns={"item_id": TEXT, "answerer": TEXT, **_SCORE},
     participants={"answerer": "answerer", "rater": "rater"},
+    values=("score",),
 )
 
 #: Whether each critique says that the answer is wrong.
@@ -200,8 +231,51 @@ JUDGEMENTS: Final = Table(
         "finds_error": INTEGER,
         "probability": REAL,  # that it does, where the reader gave one
         **_ORIGIN,
+        "found_step": INTEGER,  # the step that the critique names, counted from 1
     },
     participants={"critic": "critic", "reader": "reader"},
+    values=("finds_error", "found_step"),
+)
+
+#: The same question, as people answered it. Their labels check and correct the readers.
+HUMAN_JUDGEMENTS: Final = Table(
+    "human_judgements",
+    key=("item_id", "critic", "rater", "repeat"),
+    columns={
+        "item_id": TEXT,
+        "critic": TEXT,
+        "rater": TEXT,
+        "repeat": INTEGER,
+        "finds_error": INTEGER,
+        "found_step": INTEGER,
+        "reason": TEXT,
+        **_DRAW,
+        **_ORIGIN,
+    },
+    participants={"critic": "critic", "rater": "rater"},
+    values=("finds_error", "found_step"),
+)
+
+#: The points that critiques make. One reading of a critique has a row for each point and each known error
+#: that it matches. A reading that found no point has one good row with no `point`, and a failed reading has
+#: one row with its status. The reply and the cost are on entry 0, which every reading has.
+POINTS: Final = Table(
+    "points",
+    key=("item_id", "critic", "reader", "repeat", "entry"),
+    columns={
+        "item_id": TEXT,
+        "critic": TEXT,
+        "reader": TEXT,  # the `errors_found` scorer that read the critique, or `IMPORTED`
+        "repeat": INTEGER,
+        "entry": INTEGER,  # numbers the rows of one reading, from 0
+        "point_number": INTEGER,  # from 1. The rows of a point that matches several errors share it
+        "point": TEXT,
+        "error_id": TEXT,  # NULL for a point that matches none
+        **_ORIGIN,
+    },
+    participants={"critic": "critic", "reader": "reader"},
+    values=("point", "error_id"),
+    one_per_call="entry = 0",
 )
 
 #: Answers rewritten after a critique, or after none. A good row has the text, its correctness, or both.
@@ -219,6 +293,7 @@ REVISIONS: Final = Table(
         **_ORIGIN,
     },
     participants={"critic": "critic", "reviser": "reviser"},
+    values=("revision", "revision_correct"),
 )
 
 #: The truth scorer's grades of revisions. That scorer is the rater whose settings have `"truth": true`.
@@ -227,6 +302,7 @@ REVISION_SCORES: Final = Table(
     key=("item_id", "critic", "reviser", "rater", "repeat"),
     columns={"item_id": TEXT, "critic": TEXT, "reviser": TEXT, **_SCORE},
     participants={"critic": "critic", "reviser": "reviser", "rater": "rater"},
+    values=("score",),
 )
 
 #: A judge's verdicts in an audit, between a control text and its twin. They enter no leaderboard.
@@ -247,6 +323,7 @@ PROBES: Final = Table(
         **_ORIGIN,
     },
     participants={"critic": "critic", "rater": "rater"},
+    values=("winner", "p_a"),
 )
 
 #: People's answers to attention checks and known-answer pairs. They are not votes.
@@ -282,12 +359,16 @@ PARTICIPANTS: Final = Table(
 TABLES: Final = (
     PARTICIPANTS,
     ITEMS,
+    ERRORS,
     ANSWERS,
+    PLANTINGS,
     CRITIQUES,
     VERDICTS,
     SCORES,
     ANSWER_SCORES,
     JUDGEMENTS,
+    HUMAN_JUDGEMENTS,
+    POINTS,
     REVISIONS,
     REVISION_SCORES,
     PROBES,

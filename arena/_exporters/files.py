@@ -9,13 +9,13 @@ import duckdb
 
 from arena._core.errors import ArenaError, UsageError
 from arena._core.observations import Observations
-from arena._core.records import CRITIQUES, ITEMS, SCORES, TABLES, TEXT, VERDICTS, Table
+from arena._core.records import CRITIQUES, ERRORS, ITEMS, SCORES, TABLES, TEXT, VERDICTS, Table
 from arena._core.whole_files import draft_folder, flush, not_written
 from arena._exporters import writers
 from arena._exporters.views import VIEWS
 from arena._importers.containers.formats import binary_format
 from arena._importers.containers.typed import parquet_relation
-from arena._importers.tables.exported import export_columns, export_version
+from arena._importers.tables.exported import EXPORT_FORMAT, export_columns
 from arena._importers.tables.vocabulary import EXPORT_MARK, FIELDS
 
 _WRITERS = {
@@ -25,6 +25,11 @@ _WRITERS = {
     "parquet": writers.write_parquet,
 }
 _ALWAYS = (ITEMS, CRITIQUES, VERDICTS, SCORES)
+#: Columns of the input tables that come after the others, and only where they are filled.
+_OPTIONAL = (
+    *("repeat", "entry", "criterion", "draw_probability", "draw_pool"),
+    *("cluster_id", "steps", "error_step", "planted_from", "found_step"),
+)
 
 
 def write_folder(observations: Observations, folder: Path, suffix: str) -> list[Path]:
@@ -103,8 +108,8 @@ def table_query(observations: Observations, table: Table, *, whole: bool) -> str
         for name, role in table.participants.items()
     )
     names = list(export_columns(table))
-    first = [name for name in names if name in FIELDS or name in table.key]
-    first = [name for name in first if not name.startswith(("draw_", "repeat", "criterion"))]
+    first = [name for name in names if name in (*FIELDS, *table.key, *table.values) and name not in _OPTIONAL]
+    first = [name for name in first if name != "error" or table is ERRORS]
     [counts] = observations.rows(f"SELECT {', '.join(f'count({cells[n]})' for n in names)} FROM {source}")
     rest = [
         name
@@ -113,8 +118,7 @@ def table_query(observations: Observations, table: Table, *, whole: bool) -> str
     ]
     selected = ", ".join(f"{cells[name]} AS {name}" for name in (*first, *rest))
     order = ", ".join(f"t.{name}" for name in (("ordinal",) if table is ITEMS else table.key))
-    version = export_version([*first, *rest])
-    return f"SELECT {selected}, {version} AS {EXPORT_MARK} FROM {source} ORDER BY {order}"
+    return f"SELECT {selected}, {EXPORT_FORMAT} AS {EXPORT_MARK} FROM {source} ORDER BY {order}"
 
 
 @contextmanager

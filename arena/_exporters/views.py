@@ -14,7 +14,7 @@ BATTLES = """
 
 _CALLS = " UNION ALL ".join(
     f"SELECT '{table.name}' AS work, {table.owner} AS participant, status, prompt_tokens, "
-    f"completion_tokens, cost FROM {table.name}"
+    f"completion_tokens, cost FROM {table.name} WHERE {table.one_per_call}"
     for table in TABLES
     if "cost" in table.columns
 )

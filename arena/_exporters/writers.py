@@ -20,7 +20,7 @@ from arena._importers.tables.exported import continuation
 
 Connection = duckdb.DuckDBPyConnection
 
-_JSON_COLUMNS = ("metadata", "settings", "sent", "details")
+_JSON_COLUMNS = ("metadata", "settings", "sent", "details", "steps")
 #: Valid in JSON, but many programs end a line at them.
 _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 _XLSX_ROWS, _XLSX_CELL = 1_048_576, 32_767

@@ -4,14 +4,14 @@ from collections import defaultdict
 
 from arena._core.errors import ArenaError
 from arena._core.observations import Observations
-from arena._core.records import ITEMS, PARTICIPANTS, SCORES, TABLES, Table
+from arena._core.records import ERRORS, ITEMS, PARTICIPANTS, SCORES, TABLES, Table
 from arena._core.text import counted, listed
 from arena._importers.containers.sheet import Sheet, quoted, scratch_name
 from arena._importers.items import add_items
 from arena._importers.participants import add_participants
 from arena._importers.tables.part import Part
 from arena._store.merge.lookalikes import lookalikes
-from arena._store.merge.matching import ONE_PER_KEY, SINGLE_VALUES, check_directions, comparable, unmatched
+from arena._store.merge.matching import ONE_PER_KEY, check_directions, comparable, unmatched
 from arena._store.merge.staging import counted_rows, places_table
 
 
@@ -39,18 +39,19 @@ def _add_one_per_key(observations: Observations, table: Table, parts: list[Part]
         for order, part in enumerate(parts)
     )
     key, name = ", ".join(table.key), places_table(table)
-    values = [column for column in SINGLE_VALUES if column in table.columns]
+    values = [column for column in table.values if any(column in part.fields for part in parts)]
     for column in values:
         value = comparable(column)
-        for places, item_id, critic in observations.rows(
-            f"""SELECT list(place ORDER BY file, line), item_id, critic FROM (
+        for places, item_id, whose in observations.rows(
+            f"""SELECT list(place ORDER BY file, line), item_id, {table.key[1]} FROM (
                     FROM ({every}) WHERE {column} IS NOT NULL
                     QUALIFY row_number() OVER (PARTITION BY {key}, {value} ORDER BY file, line) = 1
                 ) GROUP BY {key} HAVING count(*) > 1 ORDER BY min((file, line)) LIMIT 1"""
         ):
+            by, other = ("with the id", "error_id") if table is ERRORS else ("by", "critic's name")
             raise ArenaError(
-                f'{places[1]}: the {column} of item "{item_id}" by "{critic}" differs from the one in '
-                f"{places[0]}. Delete one, or give it another critic's name."
+                f'{places[1]}: the {column} of item "{item_id}" {by} "{whose}" differs from the one in '
+                f"{places[0]}. Delete one, or give it another {other}."
             )
     if len(values) > 1:  # one row may have a revision's text, and another its correctness
         filled = ", ".join(f"coalesce({n}, min({n}) OVER (PARTITION BY {key})) AS {n}" for n in values)

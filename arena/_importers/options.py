@@ -27,6 +27,8 @@ class ReadOptions:
     human: Any = ()
     #: From a column to the value that every item of the files gets in it.
     set: Mapping[str, object] | None = None
+    #: Raters saw each pair in a random order, which the files do not record.
+    shuffled: bool = False
 
     @property
     def human_sources(self) -> list[Any]:

@@ -79,6 +79,8 @@ def read(
     _refuse_varying_groups(every, parts)
     observations.warnings += [warning for columns in every for warning in columns.sheet.warnings]
     assemble(observations, parts + tagged(parts, options.set or {}))
+    if options.shuffled:
+        observations.mark_shuffled()
     if tell is not None:
         for group in groups:
             for sheet in (columns.sheet for columns in group):

@@ -16,6 +16,7 @@ from arena._core import records
 from arena._core.spreadsheet import escape_formula, escape_xml, unescape_formula, unescape_xml
 from arena._exporters import writers
 from arena._folder import StudyFolder
+from arena._store.database import marks
 from arena._store.participants import register
 from arena._store.rows import save
 from arena._store.snapshot import snapshot
@@ -67,6 +68,7 @@ def fill(folder, texts, seed):
         }
         cast["reader"] = [register(writing, "reader", texts[2], version) for version in ("", "r")]
         cast["reviser"] = [register(writing, "reviser", texts[0], "v", settings={"model": "m"})]
+        cast["planter"] = [register(writing, "planter", texts[1], "v", settings={"model": "m"})]
         cast["critic"] += [register(writing, "critic", name) for name in texts[1:3]]
         for version in ("old", "new"):
             chosen = {"model": version, "mode": "pairwise"}
@@ -97,12 +99,17 @@ def fill(folder, texts, seed):
                 row |= {"ordering": "shown", "status": "ok", "higher_is_better": 0, "draw_pool": 7}
                 row["criterion"] = rng.choice(["", "", texts[0]])
                 if rng.random() < 0.2:
-                    row |= dict.fromkeys(("finds_error", "revision", "revision_correct"))
+                    row |= dict.fromkeys(("finds_error", "found_step", "revision", "revision_correct"))
                     row |= {"status": "cut_off", **dict.fromkeys(("critique", "winner", "p_a", "score"))}
                 row = {name: row[name] for name in table.columns}
-                if table is records.CHECKS:
+                if table is records.POINTS:
+                    points = [(text, texts[: rng.randint(0, 2)]) for text in texts[: rng.randint(0, 3)]]
+                    row |= {"entry": 0, "point": None, "point_number": None, "error_id": None}
+                    row["points"] = points if row["status"] == "ok" else []
+                if table in (records.CHECKS, records.ERRORS):
                     writing.execute(
-                        "INSERT INTO checks VALUES (?,?,?,?,?,?) ON CONFLICT DO NOTHING", [*row.values()]
+                        f"INSERT INTO {table.name} VALUES {marks(row)} ON CONFLICT DO NOTHING",
+                        [*row.values()],
                     )
                 else:
                     save(writing, table, row)
@@ -358,5 +365,5 @@ def test_an_edited_or_newer_export_is_checked(tmp_path, small):
         write(tmp_path / "t.jsonl", text.replace('"winner": "invalid"', '"winner": "a"'))
     )
     assert "Upgrade" in refusal(
-        write(tmp_path / "t.jsonl", text.replace('"arena_export": 1', '"arena_export": 2'))
+        write(tmp_path / "t.jsonl", text.replace('"arena_export": 3', '"arena_export": 4'))
     )

@@ -5,10 +5,9 @@ from contextlib import closing
 import pytest
 
 import arena
-from arena._store.migrate import MIGRATIONS
 from tests.store.make_fixture import FORMATS
 
-NEWEST = max(int(path.name.split("_")[0]) for path in MIGRATIONS.glob("*.sql"))
+NEWEST = max(int(path.name) for path in FORMATS.iterdir())
 
 
 def restored(version, folder):

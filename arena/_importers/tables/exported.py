@@ -1,6 +1,5 @@
 """Reading our own exports, which carry every column of the store."""
 
-from collections.abc import Iterable
 from typing import get_args
 
 from arena._core import records
@@ -12,10 +11,11 @@ from arena._importers.tables.columns import Columns
 from arena._importers.tables.part import Part
 from arena._importers.tables.vocabulary import EXPORT_MARK, FLAGS, KINDS, key
 
+#: What `arena export` writes. Every earlier format is read too.
+EXPORT_FORMAT = 3
+
 #: A good row fills one of these columns, and a failure none.
 _VALUES = ("critique", "winner", "score", "finds_error", "revision", "revision_correct")
-#: A file with one of these has format 2, so that a version which would pool its rows refuses it.
-_SINCE_FORMAT_2 = {"criterion", "reader", "reviser"}
 
 _CHOICES = {
     "status": get_args(records.Status),
@@ -36,11 +36,6 @@ def continuation(name: str, number: int) -> str:
     return f"{name} (continued {number})"
 
 
-def export_version(names: Iterable[str]) -> int:
-    """The format of an export with these columns."""
-    return 2 if _SINCE_FORMAT_2.intersection(names) else 1
-
-
 def export_columns(table: Table) -> dict[str, str]:
     """The table's columns in an export, with their types. Each row says who its participants are."""
     columns = {name: kind for name, kind in table.columns.items() if name != "ordinal"}
@@ -52,7 +47,7 @@ def exported_parts(columns: Columns) -> list[Part]:
     sheet = columns.sheet
     mark = columns.need(EXPORT_MARK)
     sheet.refuse(
-        f"TRY_CAST({mark} AS DOUBLE) NOT BETWEEN 1 AND {export_version(map(key, sheet.headers))}",
+        f"TRY_CAST({mark} AS DOUBLE) NOT BETWEEN 1 AND {EXPORT_FORMAT}",
         "this is export format {}. Upgrade Critique Arena to read it.",
         mark,
     )

@@ -6,15 +6,23 @@ position. Thus the same file in another order adds nothing, and a grown file add
 
 from arena._core.errors import ArenaError
 from arena._core.observations import Observations
-from arena._core.records import ANSWERS, CHECKS, CRITIQUES, JUDGEMENTS, REVISIONS, Table
+from arena._core.records import (
+    ANSWERS,
+    CHECKS,
+    CRITIQUES,
+    ERRORS,
+    HUMAN_JUDGEMENTS,
+    JUDGEMENTS,
+    PLANTINGS,
+    REAL,
+    REVISIONS,
+    Table,
+)
 
 #: Tables in which a key has one row. In the others, a further row for a key is a further repeat.
-ONE_PER_KEY = (CRITIQUES, ANSWERS, JUDGEMENTS, REVISIONS, CHECKS)
+ONE_PER_KEY = (ERRORS, CRITIQUES, ANSWERS, PLANTINGS, JUDGEMENTS, HUMAN_JUDGEMENTS, REVISIONS, CHECKS)
 
-#: What a row of such a table says. Two rows that differ in it cannot both be kept.
-SINGLE_VALUES = ("critique", "finds_error", "revision", "revision_correct")
-
-_CONTENT = (*SINGLE_VALUES, "winner", "p_a", "score", "reason")
+_TEXTS = ("critique", "reason", "revision", "error", "point")
 
 
 def same_text(cell: str) -> str:
@@ -25,7 +33,7 @@ def same_text(cell: str) -> str:
 
 def comparable(name: str) -> str:
     """SQL for a column's value, in a form that ignores how a file was saved."""
-    return f"nullif({same_text(name)}, '')" if name in ("critique", "reason", "revision") else name
+    return f"nullif({same_text(name)}, '')" if name in _TEXTS else name
 
 
 def subject(table: Table) -> str:
@@ -36,7 +44,12 @@ def subject(table: Table) -> str:
 
 def matched_columns(table: Table) -> list[str]:
     """All that the queries here read."""
-    return [name for name in table.columns if name in (*table.key, *_CONTENT, "status", "higher_is_better")]
+    wanted = (*table.key, *_said(table), "status", "higher_is_better")
+    return [name for name in table.columns if name in wanted]
+
+
+def _said(table: Table) -> list[str]:
+    return [*table.values, *(["reason"] if "reason" in table.columns and table not in ONE_PER_KEY else [])]
 
 
 def check_directions(observations: Observations, scores: str, rater: str) -> None:
@@ -50,11 +63,23 @@ def check_directions(observations: Observations, scores: str, rater: str) -> Non
 
 def content(table: Table) -> str:
     """SQL for a hash of what a row says, or NULL for a failure."""
-    pieces = [comparable(name) for name in _CONTENT if name in table.columns and name not in ("p_a", "score")]
-    # Numbers are rounded, since a spreadsheet keeps only 15 digits.
-    pieces += [f"printf('%.12g', {name} + 0.0)" for name in ("p_a", "score") if name in table.columns]
+    pieces = [
+        # Numbers are rounded, since a spreadsheet keeps only 15 digits.
+        f"printf('%.12g', {name} + 0.0)" if table.columns[name] == REAL else comparable(name)
+        for name in _said(table)
+    ]
     number = f"md5_number_lower(concat_ws(chr(31), '', {', '.join(pieces)}))" if pieces else "1"
     return f"IF(status = 'ok', {number}, NULL)" if "status" in table.columns else number
+
+
+def reading_content(rows: str, *keys: str) -> str:
+    """SQL for each reading in these rows of `points`: its key, and as `content` what it says.
+
+    That is NULL for a failure. The order of the points is no difference.
+    """
+    said = f"md5_number_lower(concat_ws(chr(31), '', {comparable('point')}, error_id))"
+    key = ", ".join(("item_id", "critic", "reader", "repeat", *keys))
+    return f"SELECT {key}, sum({said}) FILTER (status = 'ok') AS content FROM {rows} GROUP BY {key}"
 
 
 def unmatched(table: Table, old: str, new: str) -> str:

@@ -6,9 +6,11 @@ from arena._core.errors import ArenaError
 from arena._core.observations import Observations
 from arena._core.records import (
     CRITIQUES,
+    ERRORS,
     ITEMS,
     JUDGEMENTS,
     PARTICIPANTS,
+    POINTS,
     REVISIONS,
     SCORES,
     TABLES,
@@ -22,7 +24,7 @@ from arena._store.merge.matching import (
     ONE_PER_KEY,
     check_directions,
     matched_columns,
-    same_text,
+    reading_content,
     subject,
     unmatched,
 )
@@ -50,6 +52,8 @@ def merge(database: Database, observations: Observations) -> Imported:
             if table is not PARTICIPANTS and observations.has(table):
                 if table is ITEMS:
                     counts = merge_items(writing, observations, result.warnings)
+                elif table is POINTS:
+                    counts = _merge_points(writing, observations)
                 else:
                     counts = _merge_rows(writing, observations, table, result.warnings)
                 for tally, count in zip((result.added, result.mended, result.unchanged), counts, strict=True):
@@ -68,15 +72,17 @@ def _merge_rows(
     if table is SCORES:
         scores = "(FROM merge_old UNION ALL BY NAME FROM merge_new) JOIN merge_ids ON id = rater"
         check_directions(observations, scores, "name")
-    if table is REVISIONS:
-        _complete_revisions(observations)
-        columns = list(dict.fromkeys([*columns, *matched_columns(table)]))
+    completed = 0
+    if table in ONE_PER_KEY and len(table.values) > 1:
+        completed = _complete(writing, observations, table)
+    if table is VERDICTS:
+        completed = _mark_shuffled(writing, observations)
     db.execute(f"CREATE OR REPLACE TABLE merge_added AS {unmatched(table, 'merge_old', 'merge_new')}")
     [(incoming, new, replacing, differing)] = observations.rows(
         "SELECT (SELECT count(*) FROM merge_new), count(*), count(replaces), count(*) FILTER (differs) "
         "FROM merge_added"
     )
-    if differing and table in (CRITIQUES, JUDGEMENTS, REVISIONS):
+    if differing and table in ONE_PER_KEY:
         raise _changed(observations, table)
     if differing:
         warnings.append(
@@ -85,35 +91,89 @@ def _merge_rows(
         )
     if new:
         warnings += _unknown_items(writing, observations, table)
-    stored_key = ", ".join(f"stored_{name}" if name in table.participants else name for name in table.key)
-    failures = f"SELECT {stored_key} FROM merge_old WHERE rowid IN (SELECT replaces FROM merge_added)"
-    by_key = " AND ".join(f"{name} = ?" for name in table.key)
-    writing.execute_many(f"DELETE FROM {table.name} WHERE {by_key}", observations.rows(failures))
+    failures = f"SELECT {_stored_key(table)} FROM merge_old WHERE rowid IN (SELECT replaces FROM merge_added)"
+    writing.execute_many(f"DELETE FROM {table.name} WHERE {_by_key(table)}", observations.rows(failures))
     if new:
         _insert(writing, observations, table, columns)
     db.execute("DROP TABLE merge_new; DROP TABLE merge_old; DROP TABLE merge_added")
-    return new - replacing, replacing, incoming - new
+    return new - replacing, replacing + completed, max(incoming - new - completed, 0)
 
 
-def _complete_revisions(observations: Observations) -> None:
-    """A revision's text and its correctness may come in different files, and in either order.
+def _stored_key(table: Table) -> str:
+    return ", ".join(f"merge_old.{'stored_' * (name in table.participants)}{name}" for name in table.key)
 
-    An incoming row takes what it lacks from the stored one. If it then has more, and contradicts nothing,
-    the stored row is marked as a failure here, so that it is replaced.
+
+def _by_key(table: Table) -> str:
+    return " AND ".join(f"{name} = ?" for name in table.key)
+
+
+def _complete(writing: Transaction, observations: Observations, table: Table) -> int:
+    """A row's values may come in different files, as a revision's text and its correctness do.
+
+    Stored and incoming rows each take what they lack from the other. Returns how many stored rows gained.
     """
-    same_key = " AND ".join(f"merge_old.{name} = merge_new.{name}" for name in REVISIONS.key)
-    both_good = f"{same_key} AND merge_old.status = 'ok' AND merge_new.status = 'ok'"
-    old_text, new_text = same_text("merge_old.revision"), same_text("merge_new.revision")
-    observations.db.execute(
-        f"""UPDATE merge_new SET revision = coalesce(merge_new.revision, merge_old.revision),
-                revision_correct = coalesce(merge_new.revision_correct, merge_old.revision_correct)
-            FROM merge_old WHERE {both_good};
-            UPDATE merge_old SET status = 'invalid' FROM merge_new WHERE {both_good} AND (
-                (merge_old.revision IS NULL AND merge_new.revision IS NOT NULL
-                 AND merge_old.revision_correct = merge_new.revision_correct)
-                OR (merge_old.revision_correct IS NULL AND merge_new.revision_correct IS NOT NULL
-                    AND {old_text} = {new_text}))"""
+    both = [f"merge_old.{name} = merge_new.{name}" for name in table.key]
+    if "status" in table.columns:
+        both += ["merge_old.status = 'ok'", "merge_new.status = 'ok'"]
+    same_row = " AND ".join(both)
+    filled = [f"coalesce(merge_old.{name}, merge_new.{name})" for name in table.values]
+    gains = " OR ".join(
+        f"(merge_old.{name} IS NULL AND merge_new.{name} IS NOT NULL)" for name in table.values
     )
+    completed = observations.rows(
+        f"SELECT {', '.join(filled)}, {_stored_key(table)} FROM merge_old, merge_new "
+        f"WHERE {same_row} AND ({gains})"
+    )
+    updates = ", ".join(f"{name} = ?" for name in table.values)
+    writing.execute_many(f"UPDATE {table.name} SET {updates} WHERE {_by_key(table)}", completed)
+    for own, other in (("merge_old", "merge_new"), ("merge_new", "merge_old")):
+        taken = ", ".join(f"{name} = coalesce({own}.{name}, {other}.{name})" for name in table.values)
+        observations.db.execute(f"UPDATE {own} SET {taken} FROM {other} WHERE {same_row}")
+    return len(completed)
+
+
+def _mark_shuffled(writing: Transaction, observations: Observations) -> int:
+    """Verdicts that were imported before take the word of a later import that their order was random."""
+    shuffled = "(FROM merge_new WHERE ordering = 'shuffled')"
+    keys = observations.rows(
+        f"SELECT {_stored_key(VERDICTS)} FROM merge_old SEMI JOIN {shuffled} "
+        "USING (item_id, critic_a, critic_b, rater, criterion)"
+    )
+    imported = "created_at IS NULL AND ordering IN ('shown', 'unknown')"
+    query = f"UPDATE verdicts SET ordering = 'shuffled' WHERE {_by_key(VERDICTS)} AND {imported}"
+    return writing.execute_many(query, keys) if keys else 0
+
+
+def _merge_points(writing: Transaction, observations: Observations) -> tuple[int, int, int]:
+    """The points of one reading of a critique are added, or known, all together."""
+    db = observations.db
+    columns = _stage_incoming(observations, POINTS)
+    _stage_stored(writing, observations, POINTS)
+    reading = "item_id, critic, reader, repeat"
+    db.execute(
+        f"""CREATE OR REPLACE TABLE merge_readings AS
+            SELECT {reading}, bool_and(stored.item_id IS NULL) AS is_new,
+                   count(stored.content) = 0 AND count(incoming.content) > 0 AS has_more,
+                   NOT bool_or(stored.content = incoming.content) AS differs
+            FROM ({reading_content("merge_new")}) incoming
+            LEFT JOIN ({reading_content("merge_old", "stored_critic")}) stored USING ({reading}) GROUP BY ALL;
+            CREATE OR REPLACE TABLE merge_added AS
+            SELECT merge_new.rowid AS position, is_new, differs FROM merge_new JOIN merge_readings
+            USING ({reading}) WHERE is_new OR has_more OR differs"""
+    )
+    if observations.rows("FROM merge_added WHERE differs LIMIT 1"):
+        raise _changed(observations, POINTS)
+    failures = f"merge_old SEMI JOIN (FROM merge_readings WHERE has_more) USING ({reading})"
+    failed = observations.rows(f"SELECT {_stored_key(POINTS)} FROM {failures}")
+    writing.execute_many(f"DELETE FROM points WHERE {_by_key(POINTS)}", failed)
+    [(incoming, taken, new)] = observations.rows(
+        "SELECT (SELECT count(*) FROM merge_new), count(*), count(*) FILTER (is_new) FROM merge_added"
+    )
+    _insert(writing, observations, POINTS, columns)
+    db.execute(
+        "DROP TABLE merge_new; DROP TABLE merge_old; DROP TABLE merge_added; DROP TABLE merge_readings"
+    )
+    return new, taken - new, incoming - taken
 
 
 def _unknown_items(writing: Transaction, observations: Observations, table: Table) -> list[str]:
@@ -156,19 +216,22 @@ def _stage_incoming(observations: Observations, table: Table) -> list[str]:
 def _stage_stored(writing: Transaction, observations: Observations, table: Table) -> None:
     """Fill `merge_old` with the stored rows of the raters or critics in the import."""
     db, columns = observations.db, matched_columns(table)
-    owner = table.owner
-    owners = [str(owner) for (owner,) in observations.rows(f"SELECT DISTINCT {owner} FROM merge_new")]
-    db.execute(f"CREATE OR REPLACE TABLE merge_stored AS SELECT {', '.join(columns)} FROM merge_new LIMIT 0")
-    query = f"SELECT {', '.join(columns)} FROM {table.name} WHERE {owner} IN ({', '.join(owners)})"
+    names = ", ".join(columns)
+    query = f"SELECT {names} FROM {table.name}"
+    if table.participants:
+        owners = [
+            str(owner) for (owner,) in observations.rows(f"SELECT DISTINCT {table.owner} FROM merge_new")
+        ]
+        query += f" WHERE {table.owner} IN ({', '.join(owners)})"
+    db.execute(f"CREATE OR REPLACE TABLE merge_stored AS SELECT {names} FROM merge_new LIMIT 0")
     for batch in writing.batches(query):
         append_rows(observations, "merge_stored", batch)
-    versions = ", ".join(
-        f"coalesce((SELECT id FROM merge_versions WHERE stored = {name}), {name}) AS {name}"
-        for name in table.participants
-    )
-    originals = ", ".join(f"{name} AS stored_{name}" for name in table.participants)
+    selected = [name for name in columns if name not in table.participants]
+    for name in table.participants:
+        selected.append(f"coalesce((SELECT id FROM merge_versions WHERE stored = {name}), {name}) AS {name}")
+        selected.append(f"merge_stored.{name} AS stored_{name}")
     db.execute(
-        f"CREATE OR REPLACE TABLE merge_old AS SELECT * REPLACE ({versions}), {originals} FROM merge_stored; "
+        f"CREATE OR REPLACE TABLE merge_old AS SELECT {', '.join(selected)} FROM merge_stored; "
         "DROP TABLE merge_stored"
     )
 
@@ -200,7 +263,7 @@ def _repeats(table: Table) -> str:
 
 def _insert(writing: Transaction, observations: Observations, table: Table, columns: list[str]) -> None:
     added = "merge_new JOIN merge_added ON position = merge_new.rowid"
-    if table not in ONE_PER_KEY:
+    if table not in (*ONE_PER_KEY, POINTS):
         observations.db.execute(f"CREATE OR REPLACE TABLE merge_added AS {_repeats(table)}")
         added = f"(SELECT merge_new.* REPLACE (merge_added.repeat AS repeat) FROM {added})"
     names = ", ".join(columns)
@@ -219,9 +282,16 @@ def _changed(observations: Observations, table: Table) -> ArenaError:
         f"SELECT {', '.join(names)} FROM merge_new "
         "WHERE merge_new.rowid IN (SELECT position FROM merge_added WHERE differs) ORDER BY ALL LIMIT 1"
     )
-    item_id, critic = key[:2]
+    item_id, whose = key[:2]
+    place = place_of(observations, table, *key)
+    if table is ERRORS:
+        return ArenaError(
+            f'{place}the error "{whose}" of item "{item_id}" differs from the one in the study. '
+            "Restore it, or give this one a new error_id."
+        )
+    what = "list of points" if table is POINTS else table.name.removesuffix("s").replace("_", " ")
+    other = "reader" if table is POINTS else "critic"
     return ArenaError(
-        f'{place_of(observations, table, *key)}the {table.name.removesuffix("s")} of item "{item_id}" by '
-        f'"{critic}" differs from the one in the study. Restore it, or import the new {table.name} under '
-        "another critic's name."
+        f'{place}the {what} of item "{item_id}" by "{whose}" differs from the one in the study. '
+        f"Restore it, or import the new {table.name.replace('_', ' ')} under another {other}'s name."
     )
