@@ -43,6 +43,8 @@ def analyze(
     kind: Kind | None = None,
     human: Source | Sequence[Source] = (),
     set: Mapping[str, object] | None = None,
+    shuffled: bool = False,
+    keep_case: bool = False,
     only_critics: Sequence[str] = (),
     only_raters: Sequence[str] = (),
     where: Mapping[str, object] | None = None,
@@ -63,7 +65,7 @@ def analyze(
 ) -> Report:
     """Analyse files, folders, http(s) addresses or DataFrames, with no study, as `arena report FILE` does.
 
-    The options up to `set` are those of `Study.import_files`, and the rest are those of `Study.report`.
+    The options up to `keep_case` are those of `Study.import_files`, and the rest are those of `Study.report`.
     """
     given = dict(locals())
     reading, analysis = _options(ReadOptions, given), _options(Options, given)
@@ -148,6 +150,8 @@ class Study:
         kind: Kind | None = None,
         human: Source | Sequence[Source] = (),
         set: Mapping[str, object] | None = None,
+        shuffled: bool = False,
+        keep_case: bool = False,
     ) -> Imported:
         """As `arena import`: add files, folders, http(s) addresses or DataFrames. Known rows are skipped.
 
@@ -160,6 +164,8 @@ class Study:
             kind: What the raters are.
             human: Further files, whose raters are people.
             set: Columns to give every item, such as {"source": "gsm8k"}.
+            shuffled: The order in which each pair was shown was random, and the files do not record it.
+            keep_case: Names that differ only in case or spacing are different critics or raters.
         """
         reading = _options(ReadOptions, locals())
         from arena._store.merge.merge import merge
@@ -263,6 +269,7 @@ class Study:
         epsilon: float = 0.1,
         fdr: float = 0.05,
         min_shared: int = 30,
+        shuffled: bool = False,
     ) -> Report:
         """As `arena report`: the study as it is now.
 
@@ -284,11 +291,15 @@ class Study:
             epsilon: The alternative annotator test's allowance for a judge's being cheaper.
             fdr: That test's false-discovery rate.
             min_shared: The comparisons that a person needs to count in that test.
+            shuffled: Imported verdicts of one order were shown in a random order.
         """
         analysis = _options(Options, locals())
         from arena._report.report import Report
 
-        return Report(self._observations(), analysis, title=self.path.resolve().name)
+        observations = self._observations()
+        if shuffled:
+            observations.mark_shuffled()
+        return Report(observations, analysis, title=self.path.resolve().name)
 
     def export(
         self, path: str | os.PathLike[str], *, format: str | None = None, rater: str | None = None

@@ -90,7 +90,18 @@ def load_prompt(study: Path | None, name: str) -> Prompt:
 def item_variables(item: Mapping[str, Any]) -> dict[str, Any]:
     """What a prompt may use of a row of `items`: its columns, and the keys of its metadata."""
     metadata = json.loads(item.get("metadata") or "{}")
-    return {**metadata, **{name: item.get(name) or "" for name in ITEM_VARIABLES}}
+    columns = {name: item[name] for name in ("cluster_id", "error_step") if item.get(name) is not None}
+    if item.get("steps"):
+        columns["steps"] = json.loads(item["steps"])
+    texts = {name: item.get(name) or "" for name in ITEM_VARIABLES}
+    return {**metadata, **columns, **texts, "answer": shown_answer(item)}
+
+
+def shown_answer(item: Mapping[str, Any]) -> str:
+    """The answer of a row of `items` as critics, judges and voters see it. Steps are numbered from 1."""
+    steps = json.loads(item.get("steps") or "[]")
+    numbered = [f"Step {number}: {step}" for number, step in enumerate(steps, 1)]
+    return "\n\n".join(numbered) or item.get("answer") or ""
 
 
 def _find(study: Path | None, name: str) -> Path:
