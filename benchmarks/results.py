@@ -73,7 +73,7 @@ def judged_study(postgres):
             )
             columns = ["item_id", "critic_a", "critic_b", "rater", "repeat", "winner", "reason", "ordering"]
             writing.insert("verdicts", [*columns, "status"], rows)
-        yield folder, server.url
+        yield folder, server
 
 
 def pages(postgres):
@@ -120,7 +120,9 @@ def crowd(postgres):
         for query in itertools.takewhile(lambda _: not stop.is_set(), itertools.cycle(SLOW.values())):
             get(query, reloads)
 
-    with judged_study(postgres) as (_, url), httpx.Client(trust_env=False, timeout=600) as client:
+    with judged_study(postgres) as (_, server), httpx.Client(trust_env=False, timeout=600) as client:
+        url = server.url
+        get(f"key={server.key}&items=1", [])
         get(f"{LOSSES}&find=step", [])
         alone, _ = load(voter, url, seconds=15, every=5)
         tabs = [threading.Thread(target=tab) for tab in (step, reload)]

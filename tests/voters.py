@@ -25,6 +25,7 @@ class Server:
             assert line, f"the server stopped with {self.process.wait()}"
             self.printed += line
         self.port = int(re.search(r"http://127\.0\.0\.1:(\d+)", self.printed)[1])
+        self.key = next(iter(re.findall(r"key=(\w+)", self.printed)), None)
         self.url = f"http://127.0.0.1:{self.port}"
 
     def kill(self):

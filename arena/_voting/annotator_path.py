@@ -13,7 +13,7 @@ import numpy as np
 from arena._config.study import Config
 from arena._store.crowd import people, submissions, tasks
 from arena._store.crowd.people import Person
-from arena._store.crowd.submissions import Submission
+from arena._store.crowd.submissions import VoterSubmission
 from arena._store.crowd.tasks import Assignment
 from arena._store.database import Transaction
 from arena._voting import answers, endings
@@ -39,7 +39,7 @@ def act(transaction: Transaction, config: Config, action: Action, rng: np.random
 
     told: Screen = {}
     if action.verb in ("answer", "skip"):
-        submission, told = answers.close(transaction, config, submission, action)
+        submission, told = answers.store_answer(transaction, config, submission, action)
     elif action.verb == "undo" and person.excluded:  # they could never give that vote again
         told = answers.not_undone("your part in this study has ended")
     elif action.verb == "undo":
@@ -62,7 +62,7 @@ def _next_screen(
     transaction: Transaction,
     config: Config,
     person: Person,
-    submission: Submission,
+    submission: VoterSubmission,
     last: Assignment | None,
     stays: bool,
     rng: np.random.Generator,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from arena._config.study import Config
 from arena._store import criteria
 from arena._store.crowd import submissions, tasks
-from arena._store.crowd.submissions import Submission
+from arena._store.crowd.submissions import VoterSubmission
 from arena._store.crowd.tasks import Assignment
 from arena._store.database import Transaction
 from arena._voting import checks, screens
@@ -17,9 +17,9 @@ from arena._voting.screens import Screen
 _SCALE = frozenset("1234567")
 
 
-def close(
-    transaction: Transaction, config: Config, submission: Submission, action: Action
-) -> tuple[Submission, Screen]:
+def store_answer(
+    transaction: Transaction, config: Config, submission: VoterSubmission, action: Action
+) -> tuple[VoterSubmission, Screen]:
     """Store an answer or a skip. Returns the submission as it now is, and what to tell the person."""
     task = tasks.find(transaction, submission, action.task)
     if task is None or task.state == "dropped":
@@ -49,8 +49,8 @@ def close(
 
 
 def undo(
-    transaction: Transaction, config: Config, submission: Submission, task_id: str
-) -> tuple[Submission, Screen]:
+    transaction: Transaction, config: Config, submission: VoterSubmission, task_id: str
+) -> tuple[VoterSubmission, Screen]:
     """Take back the last answer or skip, if its task can come back. If not, nothing changes."""
     waiting = tasks.pending(transaction, submission)
     if any(task.undone_id == task_id for task in waiting):  # the same undo, sent again

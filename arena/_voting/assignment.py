@@ -10,8 +10,8 @@ from arena._config.voting import VotingSection
 from arena._stats.sampling import draws
 from arena._store.crowd import pool, tasks, texts, values
 from arena._store.crowd.pool import VotingTask
-from arena._store.crowd.submissions import Submission
-from arena._store.crowd.tasks import Assignment, Progress
+from arena._store.crowd.submissions import VoterSubmission
+from arena._store.crowd.tasks import Assignment, TaskCounts
 from arena._store.database import Transaction
 from arena._voting import checks, screens
 from arena._voting.available import Available
@@ -21,7 +21,7 @@ _MOST_SIDE_LEAD = 2
 
 
 def waiting_task(
-    transaction: Transaction, voting: VotingSection, submission: Submission
+    transaction: Transaction, voting: VotingSection, submission: VoterSubmission
 ) -> tuple[Assignment | None, bool]:
     """The task that this person already has, held afresh, and whether they lost one to others."""
     now = time.time()
@@ -40,9 +40,9 @@ def waiting_task(
 def new_task(
     transaction: Transaction,
     config: Config,
-    submission: Submission,
+    submission: VoterSubmission,
     pseudonym: str,
-    progress: Progress,
+    progress: TaskCounts,
     rng: np.random.Generator,
 ) -> Assignment | None:
     """None if this person is done, or nothing is open to them."""
@@ -55,7 +55,7 @@ def new_task(
     last_number, last_item = tasks.latest(transaction, submission.rater)
     if last_item is not None:
         available.avoid(last_item)
-    plan = checks.Plan(transaction, voting, submission, pseudonym, votes)
+    plan = checks.CheckSchedule(transaction, voting, submission, pseudonym, votes)
     task = Assignment(
         id=tasks.new_id(),
         rater=submission.rater,

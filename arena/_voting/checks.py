@@ -9,7 +9,7 @@ from arena._config.study import Config
 from arena._config.voting import KnownAnswer, Practice, VotingSection
 from arena._core.records import fingerprint
 from arena._store.crowd import tasks
-from arena._store.crowd.submissions import Submission
+from arena._store.crowd.submissions import VoterSubmission
 from arena._store.crowd.tasks import Assignment, Check
 from arena._store.crowd.texts import SHOWN
 from arena._store.database import Transaction
@@ -20,14 +20,14 @@ BUTTONS = {"a": "A is better", "tie": "Tie", "both_bad": "Both are bad", "b": "B
 _VOTES_PER_CHECK = 10
 
 
-class Plan:
+class CheckSchedule:
     """The practice and checks of one submission, which is to give `votes`."""
 
     def __init__(
         self,
         transaction: Transaction,
         voting: VotingSection,
-        submission: Submission,
+        submission: VoterSubmission,
         pseudonym: str,
         votes: int,
     ) -> None:

@@ -6,8 +6,8 @@ from urllib.parse import quote
 from arena._config.voting import VotingSection
 from arena._store.crowd import submissions
 from arena._store.crowd.people import Person, Source
-from arena._store.crowd.submissions import Outcome, Submission
-from arena._store.crowd.tasks import Assignment, Progress
+from arena._store.crowd.submissions import Outcome, VoterSubmission
+from arena._store.crowd.tasks import Assignment, TaskCounts
 from arena._store.database import Transaction
 from arena._voting.screens import Screen
 
@@ -15,12 +15,14 @@ _PROLIFIC = "https://app.prolific.com/"
 _PROLIFIC_RETURN = _PROLIFIC + "submissions/complete?cc={code}"
 
 
-def skipped_too_much(voting: VotingSection, progress: Progress, last: Assignment | None) -> bool:
+def skipped_too_much(voting: VotingSection, progress: TaskCounts, last: Assignment | None) -> bool:
     """Only a skip ends a session, so a limit that is set or lowered later stops nobody who goes on voting."""
     return last is not None and last.state == "skipped" and _over_skip_limit(voting, progress)
 
 
-def outcome_of(voting: VotingSection, submission: Submission, progress: Progress, excluded: bool) -> Outcome:
+def outcome_of(
+    voting: VotingSection, submission: VoterSubmission, progress: TaskCounts, excluded: bool
+) -> Outcome:
     """Exclusion decides whose votes count. It does not take back an ending that was already earned."""
     if submission.finished_at is None:
         return "excluded" if excluded else "unfinished"
@@ -35,10 +37,10 @@ def end(
     transaction: Transaction,
     voting: VotingSection,
     person: Person,
-    submission: Submission,
-    progress: Progress,
+    submission: VoterSubmission,
+    progress: TaskCounts,
     skipped_out: bool,
-) -> Submission:
+) -> VoterSubmission:
     """Record the ending of someone who gets no further task."""
     if person.excluded and submission.finished_at is not None:
         return submission
@@ -59,7 +61,9 @@ def code_for(voting: VotingSection, outcome: Outcome, votes: int = 0) -> str | N
     return own_code or (voting.completion_code if did_the_work(outcome, votes) else None)
 
 
-def last_screen(voting: VotingSection, person: Person, submission: Submission, progress: Progress) -> Screen:
+def last_screen(
+    voting: VotingSection, person: Person, submission: VoterSubmission, progress: TaskCounts
+) -> Screen:
     outcome = outcome_of(voting, submission, progress, person.excluded)
     no_more = person.excluded or _quota_met(voting, progress) or _over_skip_limit(voting, progress)
     completed = did_the_work(outcome, progress.votes)
@@ -79,7 +83,7 @@ def declined_screen(voting: VotingSection, source: Source) -> Screen:
     return {"screen": "declined", "outcome": "declined", "code": code, "link": link}
 
 
-def _earned(voting: VotingSection, progress: Progress, skipped_out: bool = False) -> Outcome:
+def _earned(voting: VotingSection, progress: TaskCounts, skipped_out: bool = False) -> Outcome:
     if progress.attention_failed >= voting.attention_failures:
         return "failed_attention"
     if skipped_out:
@@ -92,7 +96,7 @@ def _earned(voting: VotingSection, progress: Progress, skipped_out: bool = False
 
 
 def _under_format_1(
-    voting: VotingSection, submission: Submission, progress: Progress, excluded: bool
+    voting: VotingSection, submission: VoterSubmission, progress: TaskCounts, excluded: bool
 ) -> Outcome:
     """Such an ending has a code and no outcome. A skipped check was a failed one then."""
     other_code = submission.code not in (None, voting.completion_code)
@@ -101,11 +105,11 @@ def _under_format_1(
     return "excluded" if excluded and not _quota_met(voting, progress) else _earned(voting, progress)
 
 
-def _over_skip_limit(voting: VotingSection, progress: Progress) -> bool:
+def _over_skip_limit(voting: VotingSection, progress: TaskCounts) -> bool:
     return voting.skip_limit is not None and progress.skips > voting.skip_limit
 
 
-def _quota_met(voting: VotingSection, progress: Progress) -> bool:
+def _quota_met(voting: VotingSection, progress: TaskCounts) -> bool:
     return voting.votes_per_person is not None and progress.votes >= voting.votes_per_person
 
 

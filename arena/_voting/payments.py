@@ -43,7 +43,7 @@ def payment_list(reading: Transaction, voting: VotingSection) -> list[Payment]:
     rows = []
     for submission in submissions.every(reading):
         person, outside_id = everyone[submission.rater]
-        progress = progresses.get((submission.rater, submission.number), tasks.Progress())
+        progress = progresses.get((submission.rater, submission.number), tasks.TaskCounts())
         rows.append(
             Payment(
                 pseudonym=person.pseudonym,

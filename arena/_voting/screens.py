@@ -9,7 +9,7 @@ from arena._core.markup import KEPT_TEXTS, to_html
 from arena._core.records import fingerprint
 from arena._prompts.blinding import MASK, blind
 from arena._store.crowd import texts
-from arena._store.crowd.tasks import Assignment, Progress
+from arena._store.crowd.tasks import Assignment, TaskCounts
 from arena._store.database import Row, Transaction
 
 Screen = dict[str, Any]
@@ -17,7 +17,7 @@ Screen = dict[str, Any]
 _ITEM_PARTS = ("context", "question", "answer", "reference")
 
 
-def task_screen(transaction: Transaction, config: Config, task: Assignment, progress: Progress) -> Screen:
+def task_screen(transaction: Transaction, config: Config, task: Assignment, progress: TaskCounts) -> Screen:
     voting = config.voting
     if task.check:
         item, shown = task.check.shown, task.check.texts

@@ -7,6 +7,7 @@ import secrets
 from urllib.parse import urlsplit
 
 from starlette.requests import Request
+from starlette.responses import Response
 
 from arena._core.errors import ArenaError
 from arena._folder import StudyFolder
@@ -15,13 +16,15 @@ from arena._store.crowd import values
 PASSWORD_VARIABLE = "ARENA_PASSWORD"
 #: Guesses are not throttled, since that would let anyone lock the researcher out. So it must be long.
 _SHORTEST_PASSWORD = 16
+_COOKIE_SECONDS = 30 * 24 * 60 * 60
 _PROXY_HEADERS = ("forwarded", "via", "x-real-ip", "cf-connecting-ip")
 
 
 class Access:
-    """Open to a browser on this machine. Anyone else needs the link's token, or the password.
+    """Voting is open to a browser on this machine, and anyone else needs the link's token.
 
-    The secrets are made at the first public start and kept in the store, so all servers share them.
+    The results always need their key or their password, since a proxy can look just like a local browser.
+    The secrets are kept in the store, so all servers share them.
     """
 
     def __init__(self, folder: StudyFolder, *, public: bool) -> None:
@@ -33,10 +36,21 @@ class Access:
                 f"{PASSWORD_VARIABLE} is too short. Use at least {_SHORTEST_PASSWORD} characters, "
                 "or unset it to have a password made."
             )
-        with self._database.read() as reading:
-            self.token = values.get(reading, "token")
+        self.token: str | None = None
+        self.reread_token()
+        #: What the printed address of the results holds. A chosen password keeps it out of the log.
+        self.results_key: str | None = None
         #: Known only to the start that made it: the store keeps its hash.
         self.new_password: str | None = None
+
+    @property
+    def takes_password(self) -> bool:
+        return self.public or bool(self._chosen_password)
+
+    def reread_token(self) -> None:
+        """Another server may have replaced it."""
+        with self._database.read() as reading:
+            self.token = values.get(reading, "token")
 
     def make_secrets(self, *, new_token: bool, new_password: bool) -> None:
         if new_password and self._chosen_password:
@@ -46,11 +60,14 @@ class Access:
             if new_token or (self.public and not self.token):
                 self.token = secrets.token_hex(16)
                 values.put(writing, "token", self.token)
-            if self.public and self._chosen_password:
-                # Or else whoever knew the earlier password would get back in once the variable is unset.
+            if new_password or (self.public and self._chosen_password):
+                # Or else whoever knew the earlier secrets would get back in once the variable is unset.
                 values.put(writing, "password_hash", "")
+                values.put(writing, "results_key", "")
+            if not self._chosen_password:
+                self.results_key = values.random_key(writing, "results_key")
             has_password = self._chosen_password or values.get(writing, "password_hash")
-            if new_password or (self.public and not has_password):
+            if self.public and not has_password:
                 self.new_password = secrets.token_hex(12)
                 values.put(writing, "password_hash", _hash(self.new_password))
 
@@ -71,17 +88,25 @@ class Access:
         return self.is_local(request) or (self.token is not None and _same(offered, self.token))
 
     def may_see_results(self, request: Request) -> bool:
-        if self.is_local(request):
-            return True
-        try:
-            credentials = request.headers.get("authorization", "").partition(" ")[2]
-            offered = base64.b64decode(credentials).decode().partition(":")[2]
-        except ValueError:
-            return False
         if self._chosen_password:
-            return _same(offered, self._chosen_password)
+            offered = (_password_in(request), request.query_params.get("key", ""))
+            return _knows(self._chosen_password, request, *offered)
         with self._database.read() as reading:
-            return _same(_hash(offered), values.get(reading, "password_hash") or "")
+            key, password_hash = (values.get(reading, name) for name in ("results_key", "password_hash"))
+        if key and _knows(key, request, _password_in(request), request.query_params.get("key", "")):
+            return True
+        return _same(_hash(_password_in(request)), password_hash or "")
+
+    def cookie_for(self, request: Request) -> list[tuple[bytes, bytes]]:
+        """The header that lets a browser which came with the key go on without it in every link."""
+        if not request.query_params.get("key"):
+            return []
+        name, value = _cookie(request.query_params["key"])
+        response = Response()
+        # With no path, it goes only to this site's own folder behind a proxy.
+        secure = request.headers.get("x-forwarded-proto") == "https"
+        response.set_cookie(name, value, _COOKIE_SECONDS, path=None, httponly=True, secure=secure)
+        return [header for header in response.raw_headers if header[0] == b"set-cookie"]
 
 
 def is_loopback(host: str) -> bool:
@@ -96,6 +121,25 @@ def _names_loopback(url: str) -> bool:
         return is_loopback(urlsplit(url).hostname or "")
     except ValueError:
         return False
+
+
+def _password_in(request: Request) -> str:
+    try:
+        credentials = request.headers.get("authorization", "").partition(" ")[2]
+        return base64.b64decode(credentials).decode().partition(":")[2]
+    except ValueError:
+        return ""
+
+
+def _knows(secret: str, request: Request, *offered: str) -> bool:
+    name, value = _cookie(secret)
+    return any(_same(each, secret) for each in offered) or _same(request.cookies.get(name, ""), value)
+
+
+def _cookie(secret: str) -> tuple[str, str]:
+    """Each study's has a name of its own, as a browser keeps one set of cookies for all of a host's ports."""
+    digest = _hash(f"cookie {secret}")
+    return f"arena_results_{digest[:8]}", digest[8:]
 
 
 def _hash(password: str) -> str:

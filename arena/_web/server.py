@@ -11,13 +11,16 @@ from contextlib import suppress
 import uvicorn
 
 from arena._core.errors import ArenaError, UsageError
-from arena._folder import StudyFolder
-from arena._web.access import Access, is_loopback
+from arena._folder import DATABASE_VARIABLE, StudyFolder
+from arena._store.database import SQLite
+from arena._web.access import PASSWORD_VARIABLE, Access, is_loopback
 from arena._web.site import Site
 from arena._web.tunnel import open_tunnel
 from arena._web.voting.service import VoteService
 
 _DEFAULT_PORTS = range(7860, 7880)
+#: The variables by which hosted services make themselves known.
+_WIPED_AT_RESTART = {"SPACE_ID": "a Hugging Face Space", "DYNO": "Heroku", "K_SERVICE": "Cloud Run"}
 
 
 def serve(
@@ -39,6 +42,7 @@ def serve(
         )
     if folder.config.voting.verify_prolific and not (share or public_url):
         raise ArenaError("verify_prolific needs the site's public address. Set public_url, or add --share.")
+    _require_lasting_store(folder)
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         access = Access(folder, public=share or bool(public_url) or not is_loopback(address))
@@ -49,8 +53,9 @@ def serve(
         # Last, so that no fault comes between making a password and showing it.
         access.make_secrets(new_token=new_token, new_password=new_password)
         link = f"{base}/?token={access.token}" if access.public else f"{base}/"
+        results = f"{base}/results?key={access.results_key}" if access.results_key else f"{base}/results"
         notes = _notes(folder, service, access, here, share)
-        announce("\n".join([f"Vote:     {link}", f"Results:  {base}/results", *notes]))
+        announce("\n".join([f"Vote:     {link}", f"Results:  {results}", *notes]))
         sys.stdout.flush()
         if open_browser:
             webbrowser.open(link)
@@ -72,14 +77,25 @@ def serve(
             uvicorn.Server(config).run([listener])
 
 
+def _require_lasting_store(folder: StudyFolder) -> None:
+    for variable, service in _WIPED_AT_RESTART.items():
+        if variable in folder.environment and isinstance(folder.database.engine, SQLite):
+            raise ArenaError(
+                f"{variable} is set, so this is {service}, which wipes its disk at each restart. The votes "
+                f"in study.db would go with it. Move the study to PostgreSQL, and set {DATABASE_VARIABLE}."
+            )
+
+
 def _notes(
     folder: StudyFolder, service: VoteService, access: Access, here: str, share: bool
 ) -> Iterator[str]:
     voting = folder.config.voting
     if access.new_password:
         yield f"Password: {access.new_password}  (for the results, with any user name; it is shown only now)"
-    elif access.public:
-        yield "The results need your password. If it is lost, restart with --new-password."
+    if access.results_key:
+        yield "The address of the results holds their key: keep it from voters. --new-password replaces it."
+    else:
+        yield f"The results need the password in {PASSWORD_VARIABLE}, with any user name."
     if share:
         yield f"This link goes through Gradio's servers to {here}. It ends when you stop, or within a week."
     elif voting.public_url:

@@ -3,7 +3,10 @@
 Gradio has dozens more, for uploads, files, proxying, monitoring and its queue. The page needs none.
 """
 
+import asyncio
 import html
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
 from fastapi import FastAPI
@@ -13,6 +16,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena._folder import StudyFolder
+from arena._store.database import StoreError
 from arena._web.access import Access
 from arena._web.results.routes import results_routes
 from arena._web.voting.actions import Actions, refuse
@@ -22,6 +26,8 @@ from arena._web.voting.signed_links import SignedLinks
 
 #: Gradio's own scripts, styles and fonts, which hold nothing of the study.
 _STATIC = ("/assets/", "/static/", "/svelte/", "/theme.css")
+#: A token that another server has replaced works here for at most this long.
+_TOKEN_SECONDS = 2.0
 _HEADERS = [
     # Whatever a text or an edited instruction holds, the browser contacts no other host.
     (
@@ -33,6 +39,7 @@ _HEADERS = [
     (b"x-robots-tag", b"noindex"),
 ]
 _NO_TOKEN = "This link is incomplete or out of date. Please use the whole link that you were given."
+_NO_KEY = "The results need their key. Open the whole address that `arena serve` printed after “Results:”."
 _NOT_PUBLIC = (
     "This study is not open to the public. If you run it behind a proxy, "
     "set public_url under [voting] in arena.toml, and restart it."
@@ -48,21 +55,42 @@ class Site:
         self._actions = Actions(
             service, voting.requests_per_minute, links if voting.verify_prolific else None
         )
-        self._pages = FastAPI(lifespan=service.running, openapi_url=None)
+        self._service = service
+        self._pages = FastAPI(lifespan=self._running, openapi_url=None)
         self._pages.include_router(results_routes(folder))
         mount_page(self._pages, folder, service.study_key, urlsplit(voting.public_url or "").path.rstrip("/"))
+
+    @asynccontextmanager
+    async def _running(self, _app: object) -> AsyncIterator[None]:
+        async def keep_token_current() -> None:
+            while True:
+                await asyncio.sleep(_TOKEN_SECONDS)
+                with suppress(StoreError):
+                    await run_in_threadpool(self._access.reread_token)
+
+        job = asyncio.create_task(keep_token_current())
+        try:
+            async with self._service.running():
+                yield
+        finally:
+            job.cancel()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._pages(scope, receive, send)
         caching = b"max-age=3600" if scope["path"].startswith(_STATIC) else b"no-store"
 
+        request = Request(scope, receive)
+        responder = await self._route(request)
+        headers = [*_HEADERS, (b"cache-control", caching)]
+        if responder is self._pages and scope["path"].startswith("/results"):
+            headers += self._access.cookie_for(request)
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message.get("headers", ()), *_HEADERS, (b"cache-control", caching)]
+                message["headers"] = [*message.get("headers", ()), *headers]
             await send(message)
 
-        responder = await self._route(Request(scope, receive))
         return await responder(scope, receive, send_with_headers)
 
     async def _route(self, request: Request) -> ASGIApp:
@@ -73,10 +101,9 @@ class Site:
         if path == "/results" or path.startswith("/results/"):
             if await run_in_threadpool(access.may_see_results, request):
                 return self._pages
-            challenge = _notice(
-                401, "The results need the researcher's password." if access.public else no_token
-            )
-            challenge.headers["www-authenticate"] = 'Basic realm="Results", charset="UTF-8"'
+            challenge = _notice(401, _NO_KEY)
+            if access.takes_password:
+                challenge.headers["www-authenticate"] = 'Basic realm="Results", charset="UTF-8"'
             return challenge
         if request.method not in ("GET", "HEAD"):
             return PlainTextResponse("Not found", 404)

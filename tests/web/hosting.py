@@ -18,6 +18,7 @@ class Host:
         told.close()
         self.printed = heard.recv()
         self.port = int(self.found(r"http://127\.0\.0\.1:(\d+)"))
+        self.key = self.found(r"key=(\w+)")
         self.url = f"http://127.0.0.1:{self.port}"
 
     def found(self, pattern):

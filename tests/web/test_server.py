@@ -57,6 +57,11 @@ def test_a_public_site_needs_the_token_to_vote_and_the_password_for_results(tmp_
     third = host(folder, new_token=True, new_password=True)
     assert get(third.url, params={"token": token}).status_code == 403
     assert get(f"{first.url}/results", auth=("me", password)).status_code == 401
+    assert get(f"{first.url}/results", params={"key": first.key}).status_code == 401
+    deadline = time.monotonic() + 30
+    while get(first.url, params={"token": token}).status_code != 403:  # it was never restarted
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
 
 
 def test_only_loopback_addresses_count_as_private():
@@ -77,7 +82,6 @@ def test_a_chosen_password_must_be_long_and_then_works(tmp_path):
 
 def test_a_proxy_in_front_of_a_private_site_opens_nothing(tmp_path, host):
     server = host(make_study(tmp_path))
-    assert get(f"{server.url}/results?items=1").status_code == 200
     marks = {
         "Host": "votes.example",
         "X-Forwarded-For": "192.0.2.1",
@@ -91,6 +95,28 @@ def test_a_proxy_in_front_of_a_private_site_opens_nothing(tmp_path, host):
     with socket.create_connection(("127.0.0.1", server.port)) as bare_proxy:
         bare_proxy.sendall(b"GET /results HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n")
         assert b" 401 " in bare_proxy.recv(100)
+
+
+def test_the_results_need_their_key_even_from_this_machine_and_the_printed_address_holds_it(tmp_path, host):
+    folder = make_study(tmp_path)
+    server = host(folder)
+    # What nginx sends with only `proxy_pass` and `proxy_http_version 1.1` is just this.
+    for query in ("", "?items=1", "?key=", "?key=wrong", "/?view=live"):
+        refused = get(f"{server.url}/results{query}")
+        assert refused.status_code == 401 and "heron" not in refused.text and not refused.cookies
+    with httpx.Client(trust_env=False, timeout=60) as browser:
+        assert browser.get(server.found(r"Results: +(\S+)")).status_code == 200
+        assert "heron" in browser.get(f"{server.url}/results?item=item-0").text
+        assert server.key not in str(dict(browser.cookies))
+        assert host(folder).key == server.key
+        host(folder, new_password=True)
+        assert browser.get(f"{server.url}/results?item=item-0").status_code == 401
+
+
+def test_a_service_that_wipes_its_disk_is_not_trusted_with_votes(tmp_path, monkeypatch):
+    monkeypatch.setenv("SPACE_ID", "someone/votes")
+    with pytest.raises(ArenaError, match="wipes its disk"):
+        serve(make_study(tmp_path), port=0)
 
 
 def test_gradios_other_routes_are_closed(tmp_path, host):

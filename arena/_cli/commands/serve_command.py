@@ -11,15 +11,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="127.0.0.1",
         metavar="H",
         help="the address to listen on (default: 127.0.0.1). On any but loopback, voting needs the link's "
-        "token and the results need a password",
+        "token",
     )
     parser.add_argument("--port", type=int, metavar="P", help="default: the first free port from 7860")
     parser.add_argument(
         "--share",
         action="store_true",
-        help="get a public link through Gradio's tunnel, with the token and the password on",
+        help="get a public link through Gradio's tunnel, with the token on",
     )
-    parser.add_argument("--new-password", action="store_true", help="replace the password of the results")
+    parser.add_argument(
+        "--new-password", action="store_true", help="replace the key and the password of the results"
+    )
     parser.add_argument("--new-token", action="store_true", help="replace the token, which ends the old link")
 
 

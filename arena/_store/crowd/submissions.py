@@ -20,7 +20,7 @@ Outcome = Literal[
 
 
 @dataclass(frozen=True)
-class Submission:
+class VoterSubmission:
     rater: int
     number: int
     study_id: str | None
@@ -32,14 +32,14 @@ class Submission:
     undoable: str | None = None  # the id of the task that was last answered or skipped
 
 
-_FIELDS = [field.name for field in fields(Submission)]
+_FIELDS = [field.name for field in fields(VoterSubmission)]
 
 
-def find(transaction: Transaction, rater: int, identity: Identity) -> Submission | None:
+def find(transaction: Transaction, rater: int, identity: Identity) -> VoterSubmission | None:
     """The latest one that the link's ids do not contradict. It gains the ids that it lacked."""
     query = f"SELECT {', '.join(_FIELDS)} FROM submissions WHERE rater = ? ORDER BY number DESC"
     for row in transaction.rows(query, (rater,)):
-        found = Submission(*row)
+        found = VoterSubmission(*row)
         if identity.source != "prolific":
             return found
         ids = ((found.study_id, identity.study_id), (found.session_id, identity.session_id))
@@ -49,14 +49,14 @@ def find(transaction: Transaction, rater: int, identity: Identity) -> Submission
     return None
 
 
-def add(transaction: Transaction, rater: int, identity: Identity) -> Submission:
+def add(transaction: Transaction, rater: int, identity: Identity) -> VoterSubmission:
     number = transaction.value("SELECT count(*) FROM submissions WHERE rater = ?", (rater,))
-    submission = Submission(rater, number, identity.study_id, identity.session_id, time.time())
+    submission = VoterSubmission(rater, number, identity.study_id, identity.session_id, time.time())
     transaction.insert("submissions", _FIELDS, [astuple(submission)])
     return submission
 
 
-def change(transaction: Transaction, submission: Submission, **values: object) -> Submission:
+def change(transaction: Transaction, submission: VoterSubmission, **values: object) -> VoterSubmission:
     changed = {name: value for name, value in values.items() if value != getattr(submission, name)}
     if not changed:
         return submission
@@ -76,9 +76,9 @@ def reopen_excluded(transaction: Transaction, rater: int) -> None:
     )
 
 
-def every(transaction: Transaction) -> list[Submission]:
+def every(transaction: Transaction) -> list[VoterSubmission]:
     rows = transaction.rows(f"SELECT {', '.join(_FIELDS)} FROM submissions ORDER BY rater, number")
-    return [Submission(*row) for row in rows]
+    return [VoterSubmission(*row) for row in rows]
 
 
 def add_decline(

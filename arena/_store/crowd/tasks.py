@@ -14,7 +14,7 @@ from typing import Literal
 
 from arena._core.records import CHECKS, OVERALL, SCORES, VERDICTS
 from arena._store.crowd import pool
-from arena._store.crowd.submissions import Submission
+from arena._store.crowd.submissions import VoterSubmission
 from arena._store.database import Transaction, marks
 from arena._store.rows import save
 
@@ -72,7 +72,7 @@ class Assignment:
 
 
 @dataclass(frozen=True)
-class Progress:
+class TaskCounts:
     """Of one submission. Practice counts only as `practised`."""
 
     votes: int = 0
@@ -128,7 +128,7 @@ def regroup(transaction: Transaction, task: Assignment) -> None:
         pool.regroup(transaction, task.item_id, task.pair)
 
 
-def find(transaction: Transaction, submission: Submission, task_id: str) -> Assignment | None:
+def find(transaction: Transaction, submission: VoterSubmission, task_id: str) -> Assignment | None:
     owner = (submission.rater, submission.number)
     found = _tasks(transaction, "id = ?", task_id)
     return next((task for task in found if (task.rater, task.submission) == owner), None)
@@ -138,7 +138,7 @@ def of_person(transaction: Transaction, rater: int) -> list[Assignment]:
     return _tasks(transaction, "rater = ?", rater)
 
 
-def pending(transaction: Transaction, submission: Submission) -> list[Assignment]:
+def pending(transaction: Transaction, submission: VoterSubmission) -> list[Assignment]:
     """The task to show comes first. There is a second one after an undo."""
     where = "rater = ? AND submission = ? AND state IN ('held', 'lapsed') ORDER BY number"
     return _tasks(transaction, where, submission.rater, submission.number)
@@ -155,18 +155,18 @@ def lapse_overdue(transaction: Transaction, now: float) -> None:
         change(transaction, task, replace(task, state="lapsed"))
 
 
-def progress(transaction: Transaction, submission: Submission) -> Progress:
+def progress(transaction: Transaction, submission: VoterSubmission) -> TaskCounts:
     [row] = transaction.rows(
         f"SELECT {_PROGRESS} FROM tasks WHERE rater = ? AND submission = ?",
         (submission.rater, submission.number),
     )
-    return Progress(*row)
+    return TaskCounts(*row)
 
 
-def progress_of_all(transaction: Transaction) -> dict[tuple[int, int], Progress]:
+def progress_of_all(transaction: Transaction) -> dict[tuple[int, int], TaskCounts]:
     """By rater and submission."""
     rows = transaction.rows(f"SELECT rater, submission, {_PROGRESS} FROM tasks GROUP BY rater, submission")
-    return {(rater, submission): Progress(*counts) for rater, submission, *counts in rows}
+    return {(rater, submission): TaskCounts(*counts) for rater, submission, *counts in rows}
 
 
 def checks_given(transaction: Transaction, rater: int) -> dict[str, int]:

@@ -13,7 +13,7 @@ from arena._core.text import storable
 from arena._folder import StudyFolder
 from arena._voting.people import set_excluded
 from arena._web.results.messages import is_quick, view_of
-from arena._web.results.worker import Worker
+from arena._web.results.worker import PageMaker
 
 #: A browser lets another site send a header of its own choice only if this one agrees, and it never does.
 _OWN_HEADER = "x-arena-results"
@@ -26,14 +26,14 @@ class _Exclusion(BaseModel):
 
 
 def results_routes(folder: StudyFolder) -> APIRouter:
-    worker = Worker(folder.path)
+    worker = PageMaker(folder.path)
     router = APIRouter(on_shutdown=[worker.stop])
     lanes = {True: asyncio.Lock(), False: asyncio.Lock()}
 
     @router.api_route("/results", methods=["GET", "HEAD"])
     async def show(request: Request) -> Response:
         async with lanes[is_quick(view_of(request.query_params))]:
-            # Whoever reloaded or left while this waited is owed nothing.
+            # Skip the request if the browser has disconnected.
             if await request.is_disconnected():
                 return Response(status_code=_CLIENT_LEFT)
             try:

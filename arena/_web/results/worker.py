@@ -25,7 +25,7 @@ _STOPPED = "The page could not be made. Reload it, or run `arena report` on the 
 _PROGRAM = "from arena._web.results.worker import main; main()"
 
 
-class Worker:
+class PageMaker:
     """It starts at the first request, and again if it has died. Safe to share between threads."""
 
     def __init__(self, study: Path) -> None:

@@ -56,7 +56,7 @@ class VoteService:
         self.pool.refresh()
 
     @asynccontextmanager
-    async def running(self, _app: object) -> AsyncIterator[None]:
+    async def running(self) -> AsyncIterator[None]:
         work = (self._keep_writing(), self._keep_refreshing(), self._prepare_texts())
         jobs = [asyncio.create_task(job) for job in work]
         try:

@@ -10,7 +10,7 @@ from fastapi.testclient import TestClient
 from arena._web.access import Access
 from arena._web.results.messages import Answer
 from arena._web.results.routes import results_routes
-from arena._web.results.worker import Worker
+from arena._web.results.worker import PageMaker
 from tests.voting.studies import Room, make_study, stored
 
 OWN = {"X-Arena-Results": "1", "Origin": "http://testserver", "Sec-Fetch-Site": "same-origin"}
@@ -30,7 +30,7 @@ def test_abandoned_reloads_are_dropped_and_do_not_hold_up_the_explorer(tmp_path,
         assert query == "view=explore" or may_finish.wait(30)
         return Answer(200, b"")
 
-    monkeypatch.setattr(Worker, "ask", ask)
+    monkeypatch.setattr(PageMaker, "ask", ask)
     app = app_for(make_study(tmp_path))
 
     async def visit(query, has_left=False):
@@ -79,7 +79,7 @@ def test_a_bad_exclusion_gets_a_sentence(tmp_path):
 @pytest.mark.slow
 def test_pages_come_back_after_their_process_was_killed(tmp_path):
     make_study(tmp_path)
-    worker = Worker(tmp_path)
+    worker = PageMaker(tmp_path)
     assert b"3 items" in worker.ask("items=1").body
     worker.stop()
     assert b"3 items" in worker.ask("items=1").body

@@ -1,3 +1,10 @@
+// A cookie now stands for the key, so an address that is copied from here does not give it away.
+const own = new URL(location);
+if (own.searchParams.has("key")) {
+  own.searchParams.delete("key");
+  history.replaceState(null, "", own);
+}
+
 function showLocalTimes() {
   for (const time of document.querySelectorAll("time")) {
     const moment = new Date(time.dateTime);

@@ -134,7 +134,7 @@ function press(event, action) {
   act(action);
 }
 
-function close(event, action) {
+function send(event, action) {
   const comment = commentBox().value.toWellFormed?.() ?? commentBox().value;
   if (commentTooLong()) return commentBox().focus();
   press(event, { ...action, task: screen.task, comment, seconds: stopwatch.read(), render: rendering() });
@@ -157,7 +157,7 @@ function answer(event, winner) {
   const criteria = choices();
   const overall = winner ?? criteria.get("");
   criteria.delete("");
-  close(event, { verb: "answer", answer: overall, criteria: Object.fromEntries(criteria), wording: screen.wording });
+  send(event, { verb: "answer", answer: overall, criteria: Object.fromEntries(criteria), wording: screen.wording });
 }
 
 function openSkipping() {
@@ -175,7 +175,7 @@ function activate(event, button) {
   if (button.id === "exact") return switchRendering();
   if (button.id === "skip") return busy || openSkipping();
   if (tooSoon(event)) return;
-  if (button.dataset.reason) close(event, { verb: "skip", answer: button.dataset.reason });
+  if (button.dataset.reason) send(event, { verb: "skip", answer: button.dataset.reason });
   else if (button.id.startsWith("vote-")) answer(event, button.id.slice("vote-".length));
   else if (button.id === "submit") answer(event);
   else if (button.id === "undo") press(event, { verb: "undo", task: screen.undo });
