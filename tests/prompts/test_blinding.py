@@ -1,6 +1,6 @@
 import pytest
 
-from arena._prompts.blinding import blind
+from arena._prompts.blinding import about, blind
 
 
 @pytest.mark.parametrize(
@@ -35,3 +35,33 @@ def test_a_self_introduction_is_masked(critic, critique, shown):
 )
 def test_ordinary_words_are_left_alone(critic, critique):
     assert blind(critique, critic) == critique
+
+
+@pytest.mark.parametrize(
+    ("critic", "text", "masked"),
+    [
+        ("qwen", "Soy Qwen, un modelo de Alibaba. Es el Tajo.", "Soy _, un modelo de _. Es el Tajo."),
+        ("qwen", "我是Qwen，由阿里云开发的模型。", "我是_，由_开发的模型。"),
+        ("Qwen/Qwen2.5-7B", "Mimi ni Qwen2.5 na jibu ni 4.", "Mimi ni _ na jibu ni 4."),
+        ("gpt-4o", "ChatGPTとして答えます。", "_として答えます。"),
+        ("heron", "Jestem Heron i widzę błąd.", "Jestem _ i widzę błąd."),
+        ("critic-v2", "Olen critic-v2.", "Olen _."),
+        ("strong", "أنا Claude، والجواب خطأ.", "أنا _، والجواب خطأ."),
+        ("", "Je suis Gemini. Step 2: wrong.", "Je suis _. Step 2: wrong."),
+        ("small", "Small: a typo. Verdict: Small slip, in small print.", None),
+        ("llama-3", "A llama is no camel.", None),
+        ("qwen", "Claude Shannon worked for IBM.", None),
+    ],
+)
+def test_an_authors_name_is_masked_in_any_language(critic, text, masked):
+    assert blind(text, critic) == (masked.replace("_", "[critic]") if masked else text)
+
+
+def test_a_name_that_the_item_is_about_stays_but_for_a_self_introduction():
+    item = about({"question": "¿Quién creó Qwen?", "answer": "Google"})
+    assert blind("Soy Qwen. Qwen es de Alibaba.", "qwen", item) == "Soy [critic]. Qwen es de Alibaba."
+
+
+def test_long_runs_of_spaces_take_no_time():
+    text = " " * 200_000 + "x" + "\n" * 200_000 + "y"
+    assert blind(text, "heron") == text  # quadratic patterns would take hours
