@@ -30,6 +30,18 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
         "--human", action="append", metavar="FILE", help="also read this file, as people's; repeatable"
     )
     group.add_argument("--decimal", choices=get_args(Decimal), help="the decimal mark (default: detected)")
+    group.add_argument(
+        "--shuffled",
+        action="store_const",
+        const=True,
+        help="each pair was shown in a random order, which the files do not record",
+    )
+    group.add_argument(
+        "--keep-case",
+        action="store_const",
+        const=True,
+        help="names that differ only in case or spacing are different critics or raters",
+    )
 
 
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:

@@ -2,7 +2,8 @@
 
 import copy
 import itertools
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import duckdb
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _SCHEMA_NUMBERS = itertools.count()
+_BATCH = 4_096
 
 
 class Observations:
@@ -37,6 +39,10 @@ class Observations:
         self.schemas = ["main"]
         #: Sentences for the report's warnings, from whoever read the data.
         self.warnings: list[str] = []
+        #: For a table that was read from files, the side table that has each row's `place` in them.
+        self.places: dict[str, str] = {}
+        #: The names of metadata that came from critiques' or votes' rows, and so may describe those.
+        self.loose_metadata: set[str] = set()
         self._parts: dict[str, list[str]] = {table.name: [] for table in TABLES}
         for table in TABLES:
             self._define(table)
@@ -54,19 +60,41 @@ class Observations:
             self.db.from_df(frame).create(part)
             self.add_query(table, f"FROM {part}")
 
+    def replace(self, table: Table, query: str) -> None:
+        """Put the rows of a SELECT, which may read the table, in the place of the table's own."""
+        part = f"{table.name}_replaced_{next(_SCHEMA_NUMBERS)}"
+        self.db.execute(f"CREATE TABLE {part} AS {query}")
+        self._parts[table.name].clear()
+        self.add_query(table, f"FROM {part}")
+
     def mark_shuffled(self) -> None:
         """Take the imported verdicts as shown in a random order, but for pairs that come in both orders."""
         pair = "item_id, rater, criterion, least(critic_a, critic_b), greatest(critic_a, critic_b)"
         one_order = f"min(critic_a) OVER (PARTITION BY {pair}) = max(critic_a) OVER (PARTITION BY {pair})"
-        imported = "created_at IS NULL AND ordering <> 'paired'"
-        if self.has(VERDICTS):
-            self.db.execute(
-                f"""CREATE TABLE shuffled_verdicts AS
-                    SELECT * REPLACE (IF({imported} AND {one_order}, 'shuffled', ordering) AS ordering)
-                    FROM verdicts"""
-            )
-            self._parts[VERDICTS.name].clear()
-            self.add_query(VERDICTS, "FROM shuffled_verdicts")
+        ordering = f"IF(created_at IS NULL AND ordering <> 'paired' AND {one_order}, 'shuffled', ordering)"
+        self.replace(VERDICTS, f"SELECT * REPLACE ({ordering} AS ordering) FROM verdicts")
+
+    def stage(self, name: str, columns: Mapping[str, str], rows: Sequence[Mapping[str, object]]) -> None:
+        """Make a side table of these rows. They travel as JSON, which is quick and does not load pandas."""
+        shape, types = json.dumps([dict(columns)]), ", ".join(map(" ".join, columns.items()))
+        self.db.execute(f"CREATE OR REPLACE TABLE {name} ({types})")
+        insert = f"INSERT INTO {name} SELECT unnest(from_json(?, '{shape}'), recursive := true)"
+        for start in range(0, len(rows), _BATCH):
+            self.db.execute(insert, [json.dumps(rows[start : start + _BATCH])])
+
+    def append_rows(self, name: str, rows: Sequence[Sequence[object]]) -> None:
+        """Add rows from a study to a side table, which has their columns in their order."""
+        import pandas as pd  # a first import has no stored rows to fetch, and need not wait for it
+
+        self.db.from_df(pd.DataFrame(rows, dtype=object)).insert_into(name)
+
+    def place_of(self, table: Table, *key: object) -> str:
+        """The start of a message about this row: "votes.csv, line 3: ", or "" if its place is unknown."""
+        if table.name not in self.places:
+            return ""
+        where = " AND ".join(f"{name} = ?" for name in table.key)
+        found = self.rows(f"SELECT place FROM {self.places[table.name]} WHERE {where}", key)
+        return f"{found[0][0]}: " if found else ""
 
     def has(self, table: Table) -> bool:
         return bool(self.rows(f"SELECT 1 FROM {table.name} LIMIT 1"))

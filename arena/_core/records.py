@@ -12,6 +12,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Final, Literal
 
+from arena._core.text import counted
+
 Role = Literal["critic", "rater", "answerer", "reader", "reviser", "planter", "criterion"]
 Kind = Literal["judge", "human", "scorer"]
 Winner = Literal["a", "b", "tie", "both_bad"]
@@ -374,6 +376,11 @@ TABLES: Final = (
     PROBES,
     CHECKS,
 )
+
+
+def counted_rows(table: str, count: int) -> str:
+    """Such as "1 verdict" or "20 answer scores"."""
+    return counted(count, table.removesuffix("s").replace("_", " "))
 
 
 def fingerprint(settings: Mapping[str, object]) -> str:

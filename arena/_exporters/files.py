@@ -13,7 +13,7 @@ from arena._core.records import CRITIQUES, ERRORS, ITEMS, SCORES, TABLES, TEXT, 
 from arena._core.whole_files import draft_folder, flush, not_written
 from arena._exporters import writers
 from arena._exporters.views import VIEWS
-from arena._importers.containers.formats import binary_format
+from arena._importers.containers.detect import binary_format
 from arena._importers.containers.typed import parquet_relation
 from arena._importers.tables.exported import EXPORT_FORMAT, export_columns
 from arena._importers.tables.vocabulary import EXPORT_MARK, FIELDS

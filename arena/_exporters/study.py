@@ -12,14 +12,13 @@ from arena._core.observations import Observations
 from arena._core.records import HUMANS, ITEMS, SHOWN_CRITIQUES, TEXT
 from arena._core.text import counted, listed
 from arena._exporters import files as export
+from arena._exporters.formats import export_format
 from arena._exporters.preferences import preferences
 from arena._exporters.views import BATTLES
 from arena._folder import StudyFolder
-from arena._importers.containers.formats import export_format
 from arena._importers.containers.sheet import literal
 from arena._prompts.template import item_variables, load_prompt
 from arena._run.configured import study_observations
-from arena._store.merge.staging import stage
 
 _DERIVED = ("battles", "preferences")
 _CRITERIA = """SELECT 1 FROM verdicts WHERE criterion <> ''
@@ -98,7 +97,7 @@ def _pairs(
         # With no answer to review, as in AlpacaEval, the texts are replies to the question itself.
         text = prompt.render(item_variables(item)) if answering or item["answer"] else item["question"]
         prompts.append({"item_id": item["item_id"], "prompt": text})
-    stage(observations, "prompts", {"item_id": TEXT, "prompt": TEXT}, prompts)
+    observations.stage("prompts", {"item_id": TEXT, "prompt": TEXT}, prompts)
     query = f"""
         WITH shown AS ({SHOWN_CRITIQUES})
         SELECT prompt, c.critique AS chosen, r.critique AS rejected, p.*

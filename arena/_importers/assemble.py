@@ -3,19 +3,23 @@
 from collections import defaultdict
 
 from arena._core.errors import ArenaError
+from arena._core.matching import ONE_PER_KEY, check_directions, comparable, lookalikes, unmatched
 from arena._core.observations import Observations
-from arena._core.records import ERRORS, ITEMS, PARTICIPANTS, SCORES, TABLES, Table
+from arena._core.records import ERRORS, ITEMS, PARTICIPANTS, SCORES, TABLES, VERDICTS, Table, counted_rows
 from arena._core.text import counted, listed
-from arena._importers.containers.sheet import Sheet, quoted, scratch_name
-from arena._importers.items import add_items
+from arena._importers.containers.sheet import Sheet, literal, quoted, scratch_name
+from arena._importers.items import add_items, tagged
+from arena._importers.options import ReadOptions
 from arena._importers.participants import add_participants
 from arena._importers.tables.part import Part
-from arena._store.merge.lookalikes import lookalikes
-from arena._store.merge.matching import ONE_PER_KEY, check_directions, comparable, unmatched
-from arena._store.merge.staging import counted_rows, places_table
+
+_SHARED_RATER = "scores"
+_ONE_RATER = "If one rater is behind them all, name it with --rater."
 
 
-def assemble(observations: Observations, parts: list[Part]) -> None:
+def assemble(observations: Observations, parts: list[Part], options: ReadOptions) -> None:
+    _reconcile(parts)
+    parts = parts + tagged(parts, options.set or {})
     add_participants(observations, parts)
     for table in TABLES:
         own = [part for part in parts if part.table is table]
@@ -38,7 +42,8 @@ def _add_one_per_key(observations: Observations, table: Table, parts: list[Part]
         f"SELECT *, {part.place} AS place, {order} AS file FROM ({part.query})"
         for order, part in enumerate(parts)
     )
-    key, name = ", ".join(table.key), places_table(table)
+    key, name = ", ".join(table.key), f"read_{table.name}"
+    observations.places[table.name] = name
     values = [column for column in table.values if any(column in part.fields for part in parts)]
     for column in values:
         value = comparable(column)
@@ -127,3 +132,60 @@ def _warn_of_similar_ids(observations: Observations, parts: list[Part]) -> None:
             f"Item ids such as {listed(list(map(quoted, alike)))} look alike, and count as different items. "
             "If a spreadsheet changed them, spell them one way."
         )
+
+
+def _reconcile(parts: list[Part]) -> None:
+    """What only shows when the files of one command are seen together."""
+    for table in (SCORES, VERDICTS):
+        own = [part for part in parts if part.table is table and part.sheet.rater_note]
+        _join_raters([part for part in own if part.fields["rater_kind"] == own[0].fields["rater_kind"]])
+    verdicts = [part for part in parts if part.table is VERDICTS]
+    for part in verdicts:
+        if part.baseline and not any(part.baseline in _values(other, "critic_b") for other in verdicts):
+            _forget_order(part)
+
+
+def _values(part: Part, name: str) -> list[str]:
+    return part.sheet.values(part.fields[name])
+
+
+def _join_raters(parts: list[Part]) -> None:
+    """Files that are each about other critics are likely one rater's work, saved in pieces."""
+    if not parts or (len(parts) == 1 and parts[0].table is VERDICTS):
+        return
+    subjects = [_subjects(part) for part in parts]
+    one_critic_each = parts[0].table is SCORES and all(len(found) == 1 for found in subjects)
+    apart = len(set().union(*subjects)) == sum(map(len, subjects))
+    raters = {part.fields["rater"] for part in parts}
+    if one_critic_each and apart and len(raters) > 1:
+        for part in parts:
+            part.fields["rater"] = literal(_SHARED_RATER)
+            part.sheet.notes.remove(part.sheet.rater_note)
+            part.sheet.notes.append(
+                f'Each file scores one critic, so they are read as one rater, "{_SHARED_RATER}". '
+                "Name it with --rater."
+            )
+    elif one_critic_each and (len(parts) == 1 or len(raters) > 1):
+        parts[0].sheet.warn(
+            f"it scores one critic, and counts as a rater of its own, apart from other files. {_ONE_RATER}"
+        )
+    elif apart and len(raters) > 1:
+        files = listed([part.sheet.label for part in parts])
+        parts[0].sheet.warnings.append(
+            f"{files} share no comparison, and each counts as a rater of its own. {_ONE_RATER}"
+        )
+
+
+def _subjects(part: Part) -> set[frozenset[str]]:
+    """The critics that a sheet scores, or the pairs that it compares."""
+    cells = [part.fields[name] for name in ("critic", "critic_a", "critic_b") if name in part.fields]
+    return set(map(frozenset, part.sheet.distinct(*cells)))
+
+
+def _forget_order(part: Part) -> None:
+    """Arena-Hard writes both games of a pair with the baseline as model_a."""
+    part.fields["ordering"] = f"IF({part.fields['rater_kind']} = 'human', 'shown', 'unknown')"
+    part.sheet.notes.append(
+        f'model_a is always "{part.baseline}", as in Arena-Hard\'s battles, so the order that a judge saw is '
+        "unknown. If model_a was shown first, add --map critic_a=model_a."
+    )

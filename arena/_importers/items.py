@@ -1,25 +1,26 @@
 """One row for each item, from all the rows and files that say something about it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from arena._core.errors import ArenaError
-from arena._core.observations import Observations
-from arena._core.records import ITEMS, TEXT
-from arena._core.text import storable
-from arena._importers.tables.cells import tidy
-from arena._importers.tables.part import Part
-from arena._store.merge.items import (
-    LOOSE_METADATA,
+from arena._core.errors import ArenaError, UsageError
+from arena._core.items import (
     Item,
     combine,
     correctness_in,
     drop_conflicting_metadata,
     first_values_kept,
+    split_items,
 )
-from arena._store.merge.lookalikes import split_items
-from arena._store.merge.staging import places_table, stage
+from arena._core.observations import Observations
+from arena._core.records import ITEMS, TEXT
+from arena._core.text import storable
+from arena._importers.containers.sheet import literal
+from arena._importers.options import OWN_ID
+from arena._importers.tables.cells import tidy
+from arena._importers.tables.part import Part
+from arena._importers.tables.vocabulary import FIELDS, FLAGS, ITEM_FIELDS, key
 
 #: Where an item has a list of references, the first is in its column and all are in its metadata.
 _REFERENCES = ("reference_answer", "reference_critique")
@@ -52,9 +53,10 @@ def add_items(observations: Observations, parts: list[Part]) -> None:
         rows = [{**item, "ordinal": n, "place": places[key]} for n, (key, item) in enumerate(items.items())]
         loose = {name for part in parts if part.loose for name in part.extras}
         loose -= {name for part in parts if not part.loose for name in (*part.extras, *part.constants)}
-        stage(observations, LOOSE_METADATA, {"name": TEXT}, [{"name": storable(name)} for name in loose])
-        stage(observations, places_table(ITEMS), {**ITEMS.columns, "place": TEXT}, rows)
-        observations.add_query(ITEMS, f"FROM {places_table(ITEMS)}")
+        observations.loose_metadata = set(map(storable, loose))
+        observations.places[ITEMS.name] = "read_items"
+        observations.stage("read_items", {**ITEMS.columns, "place": TEXT}, rows)
+        observations.add_query(ITEMS, "FROM read_items")
 
 
 def _rows(part: Part) -> Iterator[tuple[str, Item]]:
@@ -94,3 +96,39 @@ def _interpret(part: Part, item: Item, metadata: dict[str, Any]) -> None:
         if item.get(name) is None and isinstance(several, list) and several and isinstance(several[0], str):
             item[name] = several[0]
     item["metadata"] = json.dumps(metadata, ensure_ascii=False) if metadata else None
+
+
+def tagged(parts: list[Part], values: Mapping[str, object]) -> list[Part]:
+    """For `--set`: further parts, which give the items these values. A new `item_id` is set in place."""
+    about_items = [part for part in parts if "item_id" in part.fields]
+    fields, constants = {}, {}
+    for given, value in values.items():
+        name = storable(tidy(given))
+        text = storable(tidy(str(value)))
+        if name == "item_id":
+            _change_ids(about_items, text)
+        elif name == "answer_correct":
+            if key(text) not in FLAGS:
+                raise UsageError(f'--set: answer_correct is "{text}". Use true or false.')
+            fields[name] = f"CAST({FLAGS[key(text)]} AS BIGINT)"
+        elif name in ITEM_FIELDS:
+            fields[name] = literal(text)
+        elif name in FIELDS:
+            raise UsageError(f"--set gives a column to items, and {name} is not an item's. Use another name.")
+        else:
+            constants[name] = text
+    if not fields and not constants:
+        return []
+    by_sheet = {part.sheet.name: part for part in about_items}
+    return [
+        Part(ITEMS, part.sheet, {"item_id": part.fields["item_id"], **fields}, constants=constants)
+        for part in by_sheet.values()
+    ]
+
+
+def _change_ids(parts: list[Part], pattern: str) -> None:
+    before, found, after = pattern.partition(OWN_ID)
+    if not found:
+        raise UsageError(f"--set item_id needs a place for each row's own id, such as gsm8k-{OWN_ID}.")
+    for part in parts:
+        part.fields["item_id"] = f"({literal(before)} || {part.fields['item_id']} || {literal(after)})"

@@ -29,6 +29,8 @@ class ReadOptions:
     set: Mapping[str, object] | None = None
     #: Raters saw each pair in a random order, which the files do not record.
     shuffled: bool = False
+    #: Names that differ only in case or spacing are different critics or raters.
+    keep_case: bool = False
 
     @property
     def human_sources(self) -> list[Any]:

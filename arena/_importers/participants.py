@@ -10,7 +10,6 @@ from arena._core.records import CRITIQUES, PARTICIPANTS, plain_name, shown_name
 from arena._core.text import listed
 from arena._importers.containers.sheet import literal
 from arena._importers.tables.part import Part
-from arena._store.merge.staging import stage
 
 _ATTRIBUTES = ("version", "kind", "settings", "excluded")
 
@@ -61,7 +60,7 @@ def add_participants(observations: Observations, parts: list[Part]) -> None:
             f"the limit is {limits.CRITICS:,}. If the wrong column was read as the critic, use --map."
         )
     rows = [{"role": role, "name": name, **row} for (role, name), row in everyone.items()]
-    stage(observations, "read_participants", PARTICIPANTS.columns, rows)
+    observations.stage("read_participants", PARTICIPANTS.columns, rows)
     observations.add_query(PARTICIPANTS, "FROM read_participants")
 
 

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from arena._core.errors import UsageError
 from arena._core.observations import Observations
-from arena._core.records import ITEMS
+from arena._core.records import ITEMS, counted_rows
 from arena._core.text import listed
-from arena._importers.across_files import reconcile
 from arena._importers.assemble import assemble
 from arena._importers.containers.detect import sheets_of
 from arena._importers.containers.sheet import NoTable, Sheet
@@ -25,8 +24,6 @@ from arena._importers.tables.columns import Columns, Mapped
 from arena._importers.tables.layouts import parts_of
 from arena._importers.tables.part import Part
 from arena._importers.tables.vocabulary import EXPORT_MARK, known_columns
-from arena._importers.tags import tagged
-from arena._store.merge.staging import counted_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -75,10 +72,9 @@ def read(
         if human:
             _overrule_kinds(group, "--human")
         parts += _parts(group, for_people if human else options, answers)
-    reconcile(parts)
     _refuse_varying_groups(every, parts)
-    observations.warnings += [warning for columns in every for warning in columns.sheet.warnings]
-    assemble(observations, parts + tagged(parts, options.set or {}))
+    assemble(observations, parts, options)
+    observations.warnings[:0] = [warning for columns in every for warning in columns.sheet.warnings]
     if options.shuffled:
         observations.mark_shuffled()
     if tell is not None:

@@ -43,7 +43,7 @@ def _fill_answer_correct(writing: Transaction) -> None:
     """It also stays among the metadata, where a prompt or a scorer may read it."""
     rows = writing.rows("SELECT item_id, metadata FROM items WHERE lower(metadata) LIKE '%correct%'")
     if rows:
-        from arena._store.merge.items import correctness_in
+        from arena._core.items import correctness_in
 
         values = [(correctness_in(metadata), item_id) for item_id, metadata in rows]
         writing.execute_many("UPDATE items SET answer_correct = ? WHERE item_id = ?", values)

@@ -6,7 +6,6 @@ from dataclasses import asdict
 from arena._core.observations import Observations
 from arena._core.records import PARTICIPANTS, TABLES, Table
 from arena._store.database import Database, Transaction
-from arena._store.merge.staging import append_rows, stage
 from arena._store.participants import Participant, participants
 
 #: No analysis reads these, and they are most of a study's bytes.
@@ -29,7 +28,7 @@ def copy_study(
         for participant in everyone
         if participant.role != "criterion"
     ]
-    stage(observations, "stored_participants", {"id": "BIGINT", **PARTICIPANTS.columns}, named)
+    observations.stage("stored_participants", {"id": "BIGINT", **PARTICIPANTS.columns}, named)
     observations.add_query(PARTICIPANTS, "FROM stored_participants")
     for table in TABLES:
         if table is not PARTICIPANTS:
@@ -50,9 +49,9 @@ def _copy(
     stored = f"stored_{table.name}"
     types = {name: "BIGINT" if name in table.participants else table.columns[name] for name in columns}
     db = observations.db
-    stage(observations, stored, types, [])
+    observations.stage(stored, types, [])
     for batch in reading.batches(f"SELECT {', '.join(columns)} FROM {table.name}"):
-        append_rows(observations, stored, batch)
+        observations.append_rows(stored, batch)
     if "criterion" in columns:
         for old, new in criteria.items():
             db.execute(f"UPDATE {stored} SET criterion = ? WHERE criterion = ?", (new, old))

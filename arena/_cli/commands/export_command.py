@@ -5,7 +5,7 @@ import warnings
 from typing import get_args
 
 from arena._cli.output import result, warn
-from arena._importers.containers.formats import Format
+from arena._exporters.formats import Format
 from arena._study import Study
 
 

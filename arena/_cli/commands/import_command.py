@@ -6,6 +6,7 @@ import re
 from arena._cli.output import result, warn
 from arena._cli.reading import add_reading_arguments, reading_options
 from arena._core.errors import ArenaError, UsageError
+from arena._core.records import counted_rows
 from arena._core.text import listed
 from arena._study import Study
 
@@ -59,6 +60,4 @@ def _about_answers(text: str) -> str:
 
 
 def _rows(counts: dict[str, int]) -> str:
-    from arena._store.merge.staging import counted_rows
-
     return listed([counted_rows(table, count) for table, count in counts.items()], most=9)

@@ -14,7 +14,6 @@ from arena._importers.tables import verdicts
 from arena._importers.tables.columns import Columns
 from arena._importers.tables.part import Part
 
-NAME = "Label Studio pairwise annotations"
 _TASK = "Label Studio task"
 _BOOKKEEPING = ("id", "annotation_id", "created_at", "updated_at", "lead_time")
 Record = dict[str, Any]

@@ -2,10 +2,10 @@
 
 from arena._core.errors import ArenaError
 from arena._core.records import SCORES, VERDICTS
-from arena._importers import peers
 from arena._importers.containers.sheet import NoTable, literal
 from arena._importers.options import ReadOptions
-from arena._importers.tables import cells, doubts, metadata, outcomes, texts, verdicts
+from arena._importers.peers.ratings import FORMATS, near_miss
+from arena._importers.tables import cells, critiques, doubts, item_columns, outcomes, verdicts
 from arena._importers.tables.cells import required_name
 from arena._importers.tables.columns import Columns
 from arena._importers.tables.exported import exported_parts
@@ -20,11 +20,11 @@ def parts_of(columns: Columns, options: ReadOptions, *, answers: bool = False) -
     """With `answers`, the study compares models' answers, not critiques of them."""
     if columns.named(EXPORT_MARK):
         return exported_parts(columns)
-    for peer in peers.FORMATS:
+    for peer in FORMATS:
         if peer.matches(columns):
-            columns.sheet.notes.append(f"Format: {peer.NAME}.")
-            return list(peer.read(columns, options))
-    hint = peers.near_miss(columns)
+            columns.sheet.notes.append(f"Format: {peer.name}.")
+            return peer.read(columns, options)
+    hint = near_miss(columns)
     try:
         parts = _own_layouts(columns, options, answers)
     except ArenaError as error:
@@ -45,14 +45,18 @@ def _own_layouts(columns: Columns, options: ReadOptions, answers: bool) -> list[
         return _scores(columns, options)
     if _has_critics(columns):
         return _critics_rows(columns)
-    if texts.has_item(columns) or columns.has("critique") or columns.has("item_id"):
+    if item_columns.has_item(columns) or columns.has("critique") or columns.has("item_id"):
         return _texts(columns)
     raise _unknown(columns)
 
 
 def _scores_critics(columns: Columns) -> bool:
     """Beside an item's text, a score may well be about its answer, and then it is only metadata."""
-    if columns.named("critic") or columns.chosen.keys() & {"score", "critic"} or not texts.has_item(columns):
+    if (
+        columns.named("critic")
+        or columns.chosen.keys() & {"score", "critic"}
+        or not item_columns.has_item(columns)
+    ):
         return True
     return columns.has("critic") and not columns.has("answer") and not columns.has("critique")
 
@@ -77,8 +81,8 @@ def _scores(columns: Columns, options: ReadOptions) -> list[Part]:
     critic = outcomes.with_control(columns, required_name(sheet, columns.need("critic"), "critic"))
     fields = {"critic": critic, **rater_fields(columns, options), **verdicts.details(columns, options)}
     text = columns.take("critique")
-    item = texts.item_fields(columns)
-    item_id = texts.item_ids(columns, item) or columns.need("item_id")
+    item = item_columns.item_fields(columns)
+    item_id = item_columns.item_ids(columns, item) or columns.need("item_id")
     score = cells.numbers(sheet, columns.need("score"), "score", options.decimal)
     sheet.warn_of_rows(f"{score} IS NULL", "row", " with no score", "counted as invalid.")
     doubts.warn_of_failure_codes(columns, score)
@@ -93,15 +97,15 @@ def _scores(columns: Columns, options: ReadOptions) -> list[Part]:
     parts += outcomes.read(columns, item_id, critic)
     doubts.warn_of_unread(columns, parts[0])
     if text is not None:
-        parts += texts.side_critiques(sheet, item_id, [(critic, text)])
-    return parts + metadata.items(columns, item_id, item, beside=True)
+        parts += critiques.side_critiques(sheet, item_id, [(critic, text)])
+    return parts + item_columns.item_parts(columns, item_id, item, beside=True)
 
 
 def _answers_as_critiques(columns: Columns) -> None:
     """With a model and no question beside it, a "response" is what that model wrote."""
     if columns.named("answer") and outcomes.matches(columns):
         return
-    if not texts.has_item(columns) and columns.has("critic", "answer") and not columns.has("critique"):
+    if not item_columns.has_item(columns) and columns.has("critic", "answer") and not columns.has("critique"):
         columns.chosen["critique"] = [index for index in [columns.find("answer")] if index is not None]
         columns.chosen["answer"] = []
 
@@ -138,28 +142,28 @@ def _has_critics(columns: Columns) -> bool:
     """Whether each row is about one critic's work on an item."""
     _answers_as_critiques(columns)
     if outcomes.matches(columns):
-        return columns.has("critic") or (columns.has("item_id") and not texts.has_item(columns))
+        return columns.has("critic") or (columns.has("item_id") and not item_columns.has_item(columns))
     return columns.has("critic") and (columns.has("critique") or columns.named("critic"))
 
 
 def _critics_rows(columns: Columns) -> list[Part]:
     sheet = columns.sheet
-    has_item = texts.has_item(columns)
+    has_item = item_columns.has_item(columns)
     cell = columns.take("critic")
     critic = required_name(sheet, cell, "critic") if cell else _critic_of_file(columns)
     critic = outcomes.with_control(columns, critic)
     text = columns.take("critique") if outcomes.matches(columns) else columns.need("critique")
-    item = texts.item_fields(columns)
-    item_id = texts.item_ids(columns, item) or columns.need("item_id")
+    item = item_columns.item_fields(columns)
+    item_id = item_columns.item_ids(columns, item) or columns.need("item_id")
     parts = []
     if text is not None:
         fields = {"item_id": item_id, "critic": critic, "critique": text}
-        parts.append(texts.critiques(sheet, fields, outcomes.criticised(columns, critic)))
+        parts.append(critiques.critique_part(sheet, fields, outcomes.criticised(columns, critic)))
     parts += outcomes.read(columns, item_id, critic)
     if "answer" in item and not has_item and "answer_correct" not in item:
         sheet.warn(_NO_QUESTION)
     sheet.notes += [f"If the scores are of these critiques, add {flag}." for flag in _score_flag(columns)]
-    return parts + metadata.items(columns, item_id, item, loose=True, beside=not has_item)
+    return parts + item_columns.item_parts(columns, item_id, item, loose=True, beside=not has_item)
 
 
 def _critic_of_file(columns: Columns) -> str:
@@ -181,17 +185,17 @@ def _labels_items(columns: Columns) -> bool:
 
 def _texts(columns: Columns) -> list[Part]:
     sheet = columns.sheet
-    has_item = texts.has_item(columns)
-    item = texts.item_fields(columns)
+    has_item = item_columns.has_item(columns)
+    item = item_columns.item_fields(columns)
     if has_item and "answer_model" not in item:
         item |= columns.optional("answer_model", "model", "generator")
-    wide = texts.wide_columns(columns)
+    wide = critiques.wide_columns(columns)
     lone = None if "critique" in columns.chosen and wide else columns.find("critique")
     completes_items = columns.has("item_id") and (bool(item) or _labels_items(columns))
     if not has_item and not wide and lone is None and not completes_items:
         raise _unknown(columns)
-    item_id = texts.item_ids(columns, item, rows_are_items=True) or columns.need("item_id")
-    parts = texts.wide_critiques(columns, item_id, wide)
+    item_id = item_columns.item_ids(columns, item, rows_are_items=True) or columns.need("item_id")
+    parts = critiques.wide_critiques(columns, item_id, wide)
     if outcomes.matches(columns):
         sheet.warn(
             "no column names the critic, so it gives no judgements or revisions. See --map critic=COLUMN."
@@ -199,7 +203,7 @@ def _texts(columns: Columns) -> list[Part]:
     if lone is not None and not has_item:
         critic = _critic_of_file(columns)
         text = columns.use(lone, "critique")
-        parts.append(texts.critiques(sheet, {"item_id": item_id, "critic": critic, "critique": text}))
+        parts.append(critiques.critique_part(sheet, {"item_id": item_id, "critic": critic, "critique": text}))
     elif lone is not None and "reference_critique" not in item:
         item["reference_critique"] = columns.use(lone, "reference_critique")
     _suggest_comparing_answers(columns, item)
@@ -207,9 +211,9 @@ def _texts(columns: Columns) -> list[Part]:
         sheet.notes.append("No answer column. If there is one, name it with --map answer=COLUMN.")
     elif not has_item and not parts and "answer_correct" not in item:
         sheet.warn(_NO_QUESTION)
-    prose = texts.prose_columns(columns)
+    prose = critiques.prose_columns(columns)
     if len(prose) >= (1 if wide else 2):
         names = ",".join(sheet.headers[index] for index in (*wide, *prose))
         sheet.notes.append(f'If {columns.quote(prose)} hold critiques too, add --map "critique={names}".')
     beside = bool(parts) and not has_item
-    return parts + metadata.items(columns, item_id, item, loose=len(parts) == 1, beside=beside)
+    return parts + item_columns.item_parts(columns, item_id, item, loose=len(parts) == 1, beside=beside)

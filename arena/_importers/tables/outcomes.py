@@ -2,7 +2,7 @@
 
 from arena._core.records import IMPORTED, JUDGEMENTS, NO_CRITIQUE, REVISIONS
 from arena._importers.containers.sheet import blank, literal
-from arena._importers.tables import cells, texts
+from arena._importers.tables import cells, critiques
 from arena._importers.tables.columns import Columns
 from arena._importers.tables.part import Part
 from arena._importers.tables.vocabulary import key
@@ -21,7 +21,7 @@ def _has_revisions(columns: Columns) -> bool:
     if not columns.has("revision"):
         return False
     others = any(columns.has(name) or name in columns.taken.values() for name in _BESIDE_A_VERSION)
-    return not others or columns.find("revision") in texts.prose_columns(columns)
+    return not others or columns.find("revision") in critiques.prose_columns(columns)
 
 
 def with_control(columns: Columns, critic: str) -> str:

@@ -1,27 +1,32 @@
 """Sheets with one verdict in each row, and the rules that hold for verdicts in any format."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from arena._core.records import OVERALL, VERDICTS
 from arena._core.text import counted, listed
 from arena._importers.containers.sheet import Sheet, literal
 from arena._importers.options import ReadOptions
-from arena._importers.tables import cells, doubts, metadata, texts, winners
+from arena._importers.tables import cells, critiques, doubts, item_columns
 from arena._importers.tables.cells import required_name
-from arena._importers.tables.columns import Columns
+from arena._importers.tables.columns import Columns, label_key
 from arena._importers.tables.part import Part
 from arena._importers.tables.raters import judge_name, rater_fields
-from arena._importers.tables.vocabulary import key
+from arena._importers.tables.vocabulary import FLAGS, WINNERS, key
 
+ONE_HOT = ("winner_model_a", "winner_model_b", "winner_tie")
+_ACCEPTED = "Use a, b, tie, both_bad or invalid"
+_BARE_NUMBER = re.compile(r"-?\d(\.\d+)?")
 _IF_SHARED = "If rows share items, the intervals are too narrow: name the column with --map item_id=COLUMN."
 
 
 def matches(columns: Columns) -> bool:
     if any(columns.chosen.get(name, columns.named(name)) for name in ("winner", "critic_a", "critic_b")):
         return True
-    judged = columns.has("winner") or columns.has("p_a") or columns.named(*winners.ONE_HOT)
+    judged = columns.has("winner") or columns.has("p_a") or columns.named(*ONE_HOT)
     # Beside a question, columns named A and B are its choices.
-    choices = columns.named("a", "b") and texts.has_item(columns)
+    choices = columns.named("a", "b") and item_columns.has_item(columns)
     return columns.has("critic_a", "critic_b") and not choices and (judged or not columns.has("question"))
 
 
@@ -43,17 +48,19 @@ def read(
     if columns.has("p_a"):
         fields["p_a"] = cells.chances(sheet, columns.need("p_a"), "p_a", options.decimal)
     label = None
-    one_hot = not columns.has("winner") and columns.named(*winners.ONE_HOT)
+    one_hot = not columns.has("winner") and columns.named(*ONE_HOT)
     if one_hot:
-        fields["winner"] = winners.from_one_hot(columns)
+        fields["winner"] = _from_one_hot(columns)
     elif columns.has("winner") or "p_a" not in fields:
         own = {"-": "tie"} if key(columns.header(first)) == "modela" else {}
         label = columns.need("winner")
-        fields["winner"] = winners.from_labels(columns, label, critic_a, critic_b, **own)
+        fields["winner"] = _from_labels(columns, label, critic_a, critic_b, **own)
     fields |= rater_fields(columns, options, visitors=visitors, crowd=one_hot) | details(columns, options)
     shown = columns.some("critique_a", "critique_b")
-    item = texts.item_fields(columns)
-    item_id = (item_ids or texts.item_ids)(columns, item) or rows_as_items(columns, fields, foreign=foreign)
+    item = item_columns.item_fields(columns)
+    item_id = (item_ids or item_columns.item_ids)(columns, item) or rows_as_items(
+        columns, fields, foreign=foreign
+    )
     if visitors:
         fields["rater"] = judge_name(sheet, fields["rater"], [item_id, critic_a, critic_b])
     if label:
@@ -64,8 +71,8 @@ def read(
         _warn_of_row_numbers(columns, item_id)
     if len(shown) == 2:
         sides = [(critic_a, shown["critique_a"]), (critic_b, shown["critique_b"])]
-        parts += texts.side_critiques(sheet, item_id, sides)
-    return parts + metadata.items(columns, item_id, item, beside=True)
+        parts += critiques.side_critiques(sheet, item_id, sides)
+    return parts + item_columns.item_parts(columns, item_id, item, beside=True)
 
 
 def _keep_blind_votes(columns: Columns) -> None:
@@ -199,3 +206,74 @@ def rows_as_items(columns: Columns, fields: dict[str, str], *, foreign: bool) ->
     return sheet.derive(
         f"'r' || md5({row})[:12] || '-' || row_number() OVER (PARTITION BY {copies} ORDER BY line)"
     )
+
+
+def _from_one_hot(columns: Columns) -> str:
+    sheet = columns.sheet
+    a, b, tie = (cells.labels(sheet, columns.need(name), name, FLAGS, "Use 0 or 1.") for name in ONE_HOT)
+    winner = f"CASE {a} || {b} || {tie} WHEN '100' THEN 'a' WHEN '010' THEN 'b' WHEN '001' THEN 'tie' END"
+    sheet.refuse(f"{winner} IS NULL", f"exactly one of {', '.join(ONE_HOT)} must be 1, and the others 0.")
+    return winner
+
+
+def _from_labels(columns: Columns, cell: str, critic_a: str, critic_b: str, **own_labels: str) -> str:
+    """a, b, tie, both_bad, invalid or NULL. A file may also give the winner by its name."""
+    sheet = columns.sheet
+    meanings = WINNERS | own_labels | columns.labels
+    unknown = [value for value in sheet.values(cell) if label_key(value) not in meanings]
+    named = None
+    if unknown:
+        numbers = [value for value in unknown if _BARE_NUMBER.fullmatch(value.strip())]
+        sheet.refuse_values(
+            cell,
+            numbers,
+            f"winner is {{}}, and tools differ on what such a number means. {_ACCEPTED}, "
+            "or say what each means, such as --map a=1 --map b=2 --map tie=0.",
+        )
+        side = _named_side(sheet, cell, critic_a, critic_b)
+        named = sheet.first(f"{cell} IN ({', '.join(map(literal, unknown))}) AND {side} IS NOT NULL")
+        # Among critics called A, B and C, one "C" for a tie must not turn every side into a name.
+        if named and not all(_two_readings(sheet, cell, side, meanings)):
+            sheet.notes.append("The winner is given by its name.")
+            cell = sheet.derive(f"coalesce({side}, {cell})")
+            meanings |= {"a": "a", "b": "b"}
+    if (
+        not named
+        and not columns.labels
+        and {"a", "b"}.isdisjoint(sheet.values(cell))  # our own labels always mean sides
+        and any(label_key(name) in meanings for name in sheet.values(critic_a))
+    ):
+        _warn_if_sides_may_be_names(sheet, cell, _named_side(sheet, cell, critic_a, critic_b), meanings)
+    advice = f"{_ACCEPTED}, or say what it means: --map tie=LABEL."
+    return cells.labels(sheet, cell, "winner", meanings, advice)
+
+
+def _named_side(sheet: Sheet, cell: str, critic_a: str, critic_b: str) -> str:
+    """SQL for the side of the critic that the cell names, or NULL. Case matters only if both match."""
+    name = cells.names(sheet, cell, "winner")
+    return f"""CASE WHEN {name} = {critic_a} THEN 'a' WHEN {name} = {critic_b} THEN 'b'
+                    WHEN lower({critic_a}) = lower({critic_b}) THEN NULL
+                    WHEN lower({name}) = lower({critic_a}) THEN 'a'
+                    WHEN lower({name}) = lower({critic_b}) THEN 'b' END"""
+
+
+def _two_readings(
+    sheet: Sheet, cell: str, side: str, meanings: Mapping[str, str]
+) -> tuple[tuple[Any, ...] | None, bool]:
+    """The first row whose side label names the opposite critic, and whether any side label names none."""
+    label = sheet.translate(cell, {value: meanings.get(label_key(value)) for value in sheet.values(cell)})
+    decided = f"{label} IN ('a', 'b')"
+    crossed = sheet.first(f"{decided} AND {side} <> {label}", cell, label)
+    return crossed, sheet.first(f"{decided} AND {side} IS NULL") is not None
+
+
+def _warn_if_sides_may_be_names(sheet: Sheet, cell: str, side: str, meanings: Mapping[str, str]) -> None:
+    """Critics called A and B, or model_1 and model_2, let every row be read in two ways."""
+    crossed, nameless = _two_readings(sheet, cell, side, meanings)
+    if crossed and not nameless:
+        line, label, meaning = crossed
+        sheet.warn(
+            f'winner "{label}" is read as the side, critic_{meaning}, but on {sheet.unit} {line} it is also '
+            "the other critic's name. If the column holds names, the results are wrong: rename the "
+            f'critics. If it holds sides, say so with --map "{meaning}={label}".'
+        )

@@ -3,11 +3,10 @@
 from dataclasses import astuple
 
 from arena._core.errors import ArenaError
+from arena._core.matching import lookalikes
 from arena._core.observations import Observations
 from arena._core.records import SCORES, VERDICTS, plain_name
 from arena._store.database import Transaction
-from arena._store.merge.lookalikes import lookalikes
-from arena._store.merge.staging import stage
 from arena._store.participants import Participant, participants
 
 
@@ -72,8 +71,8 @@ def merge_participants(
         for p in everyone
         if p.role == "critic" and p.name in unversioned and p.id not in incoming_ids
     ]
-    stage(observations, "merge_ids", {"role": "TEXT", "name": "TEXT", "id": "BIGINT"}, ids)
-    stage(observations, "merge_versions", {"stored": "BIGINT", "id": "BIGINT"}, other_versions)
+    observations.stage("merge_ids", {"role": "TEXT", "name": "TEXT", "id": "BIGINT"}, ids)
+    observations.stage("merge_versions", {"stored": "BIGINT", "id": "BIGINT"}, other_versions)
     return corrected
 
 

@@ -1,4 +1,4 @@
-"""The formats of an export, and how a name or a file's first bytes tell them apart."""
+"""The formats of an export, and which one a path asks for."""
 
 from pathlib import Path
 from typing import Literal, cast, get_args
@@ -8,15 +8,6 @@ from arena._core.errors import UsageError, did_you_mean
 Format = Literal["jsonl", "csv", "parquet", "xlsx", "duckdb", "battles", "preferences"]
 FOLDERS = ("jsonl", "csv", "parquet")
 _SUFFIXES = (*FOLDERS, "xlsx", "duckdb")
-
-
-def binary_format(start: bytes) -> Format | None:
-    """Which of these formats a file with these first bytes has. None for text."""
-    if start.startswith(b"PK\x03\x04"):
-        return "xlsx"
-    if start[8:12] == b"DUCK" and b"\0" in start[:20]:
-        return "duckdb"
-    return "parquet" if start.startswith(b"PAR1") else None
 
 
 def export_format(path: Path, named: str | None) -> Format:

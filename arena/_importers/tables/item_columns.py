@@ -1,13 +1,16 @@
-"""A sheet's items, with the columns that nothing else reads as their metadata."""
+"""A sheet's items: their ids, their fields, and as metadata the columns that nothing else reads."""
 
 import re
 
 from arena._core import limits
+from arena._core.matching import same_text
 from arena._core.records import ITEMS
-from arena._importers.containers.sheet import Sheet
+from arena._importers.containers.sheet import Sheet, blank
+from arena._importers.tables import cells
+from arena._importers.tables.cells import required_name
 from arena._importers.tables.columns import Columns
 from arena._importers.tables.part import Part
-from arena._importers.tables.vocabulary import PEOPLE, key
+from arena._importers.tables.vocabulary import ITEM_FIELDS, PEOPLE, key
 
 #: A column read as one of these under another name is also kept under its own, for prompts and --by.
 _ALSO_KEPT = ("category", "context", "answer_model", "reference_answer")
@@ -19,7 +22,45 @@ _OF_A_ROW = "tstamp|timestamp|createdat|updatedat|(g[12])?userprompt"
 _MANY = 200
 
 
-def items(
+def has_item(columns: Columns) -> bool:
+    return columns.has("question") or columns.named("input")
+
+
+def item_fields(columns: Columns) -> dict[str, str]:
+    fields = columns.some(*ITEM_FIELDS)
+    if "answer_correct" in fields:
+        fields["answer_correct"] = cells.yes_or_no(columns.sheet, fields["answer_correct"], "answer_correct")
+    # Alpaca's layout: `input` is what the instruction is about.
+    spare = "context" if "question" in fields else "question"
+    if spare not in fields:
+        fields |= columns.optional(spare, "input")
+    return fields
+
+
+def item_ids(columns: Columns, item: dict[str, str], *, rows_are_items: bool = False) -> str | None:
+    """The file's own ids, or else ids made from the text, or None if there is neither."""
+    sheet = columns.sheet
+    index = columns.find("item_id")
+    if index is not None and "question" in item and not rows_are_items and "item_id" not in columns.chosen:
+        # A bare `id` beside a repeated question numbers the rows.
+        whole = ", ".join(item[name] for name in ("question", "answer", "context") if name in item)
+        numbers_rows = f"count(DISTINCT c{index}) = count(*) AND count(DISTINCT ({whole})) < count(*)"
+        if key(sheet.headers[index]) == "id" and sheet.select(numbers_rows) == [(True,)]:
+            index = None
+    if index is not None:
+        return required_name(sheet, columns.use(index, "item_id"), "item_id")
+    if "question" not in item:
+        return None
+    sheet.refuse(blank(item["question"]), "question is empty. Fill it in, or delete the row.")
+    sheet.notes.append("No item_id column, so each item's id is made from its text.")
+    choices = columns.find("choices")
+    texts = [item["question"], item.get("answer"), item.get("context")]
+    texts.append(None if choices is None else f"c{choices}")
+    joined = " || chr(31) || ".join(f"coalesce({same_text(text)}, '')" if text else "''" for text in texts)
+    return sheet.derive(f"'t' || sha256({joined})[:15]")
+
+
+def item_parts(
     columns: Columns, item_id: str, item: dict[str, str], *, loose: bool = False, beside: bool = False
 ) -> list[Part]:
     """With `beside`, the rows are votes or the like, and only labels are kept. For `loose`, see Part."""

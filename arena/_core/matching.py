@@ -4,6 +4,11 @@ A rater may give the same verdict or score twice, so rows are matched one for on
 position. Thus the same file in another order adds nothing, and a grown file adds only its new rows.
 """
 
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
 from arena._core.errors import ArenaError
 from arena._core.observations import Observations
 from arena._core.records import (
@@ -18,11 +23,26 @@ from arena._core.records import (
     REVISIONS,
     Table,
 )
+from arena._core.text import listed
 
 #: Tables in which a key has one row. In the others, a further row for a key is a further repeat.
 ONE_PER_KEY = (ERRORS, CRITIQUES, ANSWERS, PLANTINGS, JUDGEMENTS, HUMAN_JUDGEMENTS, REVISIONS, CHECKS)
 
 _TEXTS = ("critique", "reason", "revision", "error", "point")
+
+
+def lookalikes(names: Iterable[tuple[str, str]]) -> list[str]:
+    """Warn of (role, name) pairs that differ only in case or spacing."""
+    alike = defaultdict(list)
+    for role, name in sorted(names):
+        plain = re.sub(r"[\s_-]|\.$", "", unicodedata.normalize("NFKC", name).casefold())
+        alike["criteria" if role == "criterion" else f"{role}s", plain].append(f'"{name}"')
+    return [
+        f"The {role} {listed(group)} differ only in case or spacing, and count as different {role}. "
+        "If they are one, spell the name one way."
+        for (role, _), group in alike.items()
+        if len(group) > 1
+    ][:10]
 
 
 def same_text(cell: str) -> str:

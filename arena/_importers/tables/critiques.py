@@ -1,15 +1,14 @@
-"""Items and critiques in a sheet: alone, side by side in a wide sheet, or beside verdicts and scores."""
+"""Critiques in a sheet: alone, side by side in a wide sheet, or beside verdicts and scores."""
 
 import re
 
+from arena._core.matching import same_text
 from arena._core.records import CRITIQUES
 from arena._importers.containers.sheet import Sheet, blank, literal
 from arena._importers.tables import cells
-from arena._importers.tables.cells import required_name
 from arena._importers.tables.columns import Columns
 from arena._importers.tables.part import Part
-from arena._importers.tables.vocabulary import FIELDS, ITEM_FIELDS, MODEL, key
-from arena._store.merge.matching import same_text
+from arena._importers.tables.vocabulary import FIELDS, MODEL, key
 
 _WORD = r"(?:critique|critic|feedback|review)s?"
 #: Such as "critique_gpt4", "Feedback (Ann)" or "Claude critique".
@@ -25,45 +24,7 @@ _ANSWER = re.compile("answer|response|output|reason", re.IGNORECASE)
 _GAP_MARKS = ("#N/A", "#NAME?", "#REF!", "#VALUE!", "#ERROR!", "nan", "NaN", "<NA>")
 
 
-def has_item(columns: Columns) -> bool:
-    return columns.has("question") or columns.named("input")
-
-
-def item_fields(columns: Columns) -> dict[str, str]:
-    fields = columns.some(*ITEM_FIELDS)
-    if "answer_correct" in fields:
-        fields["answer_correct"] = cells.yes_or_no(columns.sheet, fields["answer_correct"], "answer_correct")
-    # Alpaca's layout: `input` is what the instruction is about.
-    spare = "context" if "question" in fields else "question"
-    if spare not in fields:
-        fields |= columns.optional(spare, "input")
-    return fields
-
-
-def item_ids(columns: Columns, item: dict[str, str], *, rows_are_items: bool = False) -> str | None:
-    """The file's own ids, or else ids made from the text, or None if there is neither."""
-    sheet = columns.sheet
-    index = columns.find("item_id")
-    if index is not None and "question" in item and not rows_are_items and "item_id" not in columns.chosen:
-        # A bare `id` beside a repeated question numbers the rows.
-        whole = ", ".join(item[name] for name in ("question", "answer", "context") if name in item)
-        numbers_rows = f"count(DISTINCT c{index}) = count(*) AND count(DISTINCT ({whole})) < count(*)"
-        if key(sheet.headers[index]) == "id" and sheet.select(numbers_rows) == [(True,)]:
-            index = None
-    if index is not None:
-        return required_name(sheet, columns.use(index, "item_id"), "item_id")
-    if "question" not in item:
-        return None
-    sheet.refuse(blank(item["question"]), "question is empty. Fill it in, or delete the row.")
-    sheet.notes.append("No item_id column, so each item's id is made from its text.")
-    choices = columns.find("choices")
-    texts = [item["question"], item.get("answer"), item.get("context")]
-    texts.append(None if choices is None else f"c{choices}")
-    joined = " || chr(31) || ".join(f"coalesce({same_text(text)}, '')" if text else "''" for text in texts)
-    return sheet.derive(f"'t' || sha256({joined})[:15]")
-
-
-def critiques(sheet: Sheet, fields: dict[str, str], where: str = "true") -> Part:
+def critique_part(sheet: Sheet, fields: dict[str, str], where: str = "true") -> Part:
     """An empty critique is a failure: it is counted, and a later file can replace it."""
     text = fields["critique"]
     empty = f"{where} AND {blank(text)}"
@@ -93,7 +54,7 @@ def side_critiques(sheet: Sheet, item_id: str, sides: list[tuple[str, str]]) -> 
         sheet.warn("a critic has several texts for one item, so the texts were left out.")
         return []
     return [
-        critiques(sheet, {"item_id": item_id, "critic": critic, "critique": text}, f"NOT {blank(text)}")
+        critique_part(sheet, {"item_id": item_id, "critic": critic, "critique": text}, f"NOT {blank(text)}")
         for critic, text in sides
     ]
 
@@ -123,7 +84,7 @@ def wide_columns(columns: Columns) -> dict[int, str]:
 def wide_critiques(columns: Columns, item_id: str, critics: dict[int, str]) -> list[Part]:
     """A blank cell of a wide sheet is a critique not yet written, so it is no failure."""
     return [
-        critiques(
+        critique_part(
             columns.sheet,
             {"item_id": item_id, "critic": literal(cells.tidy(name)), "critique": f"c{index}"},
             f"NOT {blank(columns.use(index, f'critiques by {name}'))}",

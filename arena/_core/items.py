@@ -1,23 +1,21 @@
-"""Adding items. What is known about an item may grow, and never changes."""
+"""Two accounts of one item become one. What is known about an item may grow, and never changes."""
 
 import json
 import re
 import unicodedata
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from arena._core.errors import ArenaError
-from arena._core.observations import Observations
 from arena._core.records import ITEMS
-from arena._store.database import Transaction
-from arena._store.merge.lookalikes import split_items
-from arena._store.merge.staging import has_places, place_of
+from arena._core.text import counted
 
 Item = dict[str, Any]
 
-#: Where a reader lists the metadata that came from critiques' or votes' rows, and so may describe those.
-LOOSE_METADATA = "loose_metadata"
-
-_FIELDS = [name for name in ITEMS.columns if name not in ("item_id", "ordinal")]
+#: The columns that say something about an item.
+DESCRIBING = [name for name in ITEMS.columns if name not in ("item_id", "ordinal")]
+#: An id that was made from an item's text.
+_TEXT_ID = re.compile(r"t[0-9a-f]{15}")
 _YES_OR_NO = {"true": 1, "yes": 1, "1": 1, "false": 0, "no": 0, "0": 0}
 
 
@@ -34,7 +32,7 @@ def combine(old: Item, new: Item, old_place: str) -> Item:
                 )
         return known | {name: value for name, value in further.items() if known.get(name) is None}
 
-    combined = filled(old, {name: new.get(name) for name in _FIELDS if name != "metadata"})
+    combined = filled(old, {name: new.get(name) for name in DESCRIBING if name != "metadata"})
     known = json.loads(old.get("metadata") or "{}")
     if not known:
         combined["metadata"] = new.get("metadata")
@@ -65,7 +63,7 @@ def _advice(name: str) -> str:
             f"{restore}, or say that these are critics' critiques: --map critic=COLUMN if a column names "
             "the critics, and --map critique=COLUMN if the files' or sheets' names do."
         )
-    ignore = f"ignore the column with --map {name}=" if name in _FIELDS else "leave the column out"
+    ignore = f"ignore the column with --map {name}=" if name in DESCRIBING else "leave the column out"
     return f"An item has one {name}: restore it, or {ignore}."
 
 
@@ -89,12 +87,6 @@ def first_values_kept(names: set[str]) -> list[str]:
     ]
 
 
-def _loose_names(observations: Observations) -> set[str]:
-    if not has_places(observations, ITEMS):
-        return set()
-    return {name for (name,) in observations.rows(f"FROM {LOOSE_METADATA}")}
-
-
 def _same(one: object, other: object) -> bool:
     return one == other or _plain(one) == _plain(other)
 
@@ -106,37 +98,15 @@ def _plain(value: object) -> str:
     return text.lower() if text.lower() in ("true", "false") else re.sub(r"^(-?\d+)\.0$", r"\1", text)
 
 
-def merge_items(
-    writing: Transaction, observations: Observations, warnings: list[str]
-) -> tuple[int, int, int]:
-    """How many items were added, completed and already there."""
-    names = ["item_id", *_FIELDS]
-    incoming = observations.rows(f"SELECT {', '.join(names)} FROM items ORDER BY ordinal")
-    if not incoming:
-        return 0, 0, 0
-    stored = {row[0]: row for row in writing.rows(f"SELECT {', '.join(names)} FROM items")}
-    ordinal = int(writing.value("SELECT coalesce(max(ordinal), -1) + 1 FROM items"))
-    added: list[tuple[object, ...]] = []
-    completed = []
-    loose = _loose_names(observations)
-    dropped: set[str] = set()
-    for row in incoming:
-        if row[0] not in stored:
-            added.append((ordinal + len(added), *row))
-        elif row != stored[row[0]]:
-            old, new = (dict(zip(names, values, strict=True)) for values in (stored[row[0]], row))
-            if loose:
-                dropped |= drop_conflicting_metadata(old, new, loose)
-            try:
-                combined = combine(old, new, "the study")
-            except ArenaError as error:
-                raise ArenaError(f"{place_of(observations, ITEMS, row[0])}{error}") from None
-            if combined != old:
-                completed.append((*(combined[name] for name in _FIELDS), row[0]))
-    warnings += [warning for warning in first_values_kept(dropped) if warning not in warnings]
-    if added and not split_items(dict(zip(names, row, strict=True)) for row in incoming):
-        warnings += split_items(dict(zip(names, row, strict=True)) for row in (*stored.values(), *incoming))
-    writing.insert("items", ["ordinal", *names], added)
-    updates = ", ".join(f"{name} = ?" for name in _FIELDS)
-    writing.execute_many(f"UPDATE items SET {updates} WHERE item_id = ?", completed)
-    return len(added), len(completed), len(incoming) - len(added) - len(completed)
+def split_items(items: Iterable[Mapping[str, Any]]) -> list[str]:
+    """An id made from text covers the answer, so a file that lacks the answers makes other ids."""
+    answered: dict[bool, set[str]] = {True: set(), False: set()}
+    for item in items:
+        if item.get("question") and _TEXT_ID.fullmatch(item["item_id"]):
+            answered[item.get("answer") is not None].add(item["question"].strip())
+    both = answered[True] & answered[False]
+    sentence = (
+        f"{counted(len(both), 'question')} came once with an answer and once without, and each counts as two "
+        "items. If they are one, give both files an item_id column, or both an answer column."
+    )
+    return [sentence] if both else []
