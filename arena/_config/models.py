@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, Self
 
-from pydantic import Field, PrivateAttr, field_validator, model_validator
+from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
-from arena._config.section import Section
+from arena._config.section import TOP_KEYS, Section, misplaced
 from arena._core.text import listed
 from arena._prompts.judge_modes import JUDGE_MODES
 from arena._prompts.own_markers import SCORE
@@ -25,6 +25,11 @@ def checked_params(params: dict[str, Any]) -> dict[str, Any]:
     for name in _RESERVED_PARAMS:
         if name in params:
             raise ValueError(f'a run sets "{name}" itself. Remove it from params')
+    for name in TOP_KEYS:
+        if name in params:  # it would go to the provider, and a database's address holds its password
+            raise ValueError(misplaced(name).removesuffix("."))
+    if not isinstance(params.get("base_model", ""), str):
+        raise ValueError("base_model should be the name of a model")
     for name in ("max_tokens", "max_completion_tokens"):
         if name in params and (type(params[name]) is not int or params[name] < 1):
             raise ValueError(f"{name} should be a whole number, 1 or more")
@@ -77,12 +82,15 @@ class CallingSection(Section):
 
 class ModelSection(CallingSection):
     model: str = Field(min_length=1)
-    params: dict[str, Any] = Field(default_factory=dict)
+    #: The model that a deployment or a proxy serves under a name of its own. It is kept among the params.
+    base_model: str | None = Field(None, min_length=1)
+    params: dict[str, Any] = Field(default_factory=dict, validate_default=True)
 
     @field_validator("params")
     @classmethod
-    def _check_params(cls, params: dict[str, Any]) -> dict[str, Any]:
-        return checked_params(params)
+    def _check_params(cls, params: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        base_model = info.data.get("base_model")
+        return checked_params({**params, "base_model": base_model} if base_model else params)
 
 
 def checked_function(address: str | None) -> str | None:

@@ -3,16 +3,19 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from arena._config.models import AnswererSection, CriticSection, JudgeSection, ReviserSection, RunSection
 from arena._config.scorers import ScorerSection
+from arena._config.section import TOP_KEYS, dotted_name, misplaced
 from arena._config.voting import VotingSection
 from arena._core.errors import ArenaError, did_you_mean
 from arena._core.records import NO_CRITIQUE, POOLS
 from arena._prompts.criteria import OVERALL_LABEL
+
+_CREDENTIALS = re.compile(r"\bpostgres(ql)?://|://[^/\s:@]+:[^/\s@]+@|\bsk-[\w-]{16,}")
 
 
 class Config(RunSection):
@@ -30,6 +33,32 @@ class Config(RunSection):
     judges: dict[str, JudgeSection] = Field(default_factory=dict)
     scorers: dict[str, ScorerSection] = Field(default_factory=dict)
     voting: VotingSection = Field(default_factory=lambda: VotingSection.model_validate({}))
+
+    def code_files(self) -> dict[str, list[str]]:
+        """Each file of Python code that a run may execute, and the sections that name it."""
+        files: dict[str, list[str]] = {}
+        for key, value in self:
+            named = {f"{key}.{name}": each for name, each in value.items()} if isinstance(value, dict) else {}
+            for label, section in (named or {key: value}).items():
+                function = getattr(section, "function", None)
+                if function and getattr(section, "given", None) is None:
+                    files.setdefault(function.rpartition(":")[0], []).append(label)
+        return files
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_layout(cls, table: Any) -> Any:
+        """Mistakes that TOML reads as something else."""
+        tables = {key: value for key, value in table.items() if isinstance(value, dict)}
+        for kind in ("critics", "judges", "scorers"):
+            for name, section in tables.get(kind, {}).items():
+                whole = dotted_name(name, section)
+                if whole:
+                    raise ValueError(f'a name with a dot needs quotes. Write [{kind}."{whole}"].')
+        names = {*tables.get("critics", ()), *tables.get("scorers", ())}
+        for name, value in tables.get("criteria", {}).items():
+            _refuse_setting(name, value, names)
+        return table
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
@@ -70,8 +99,6 @@ class Config(RunSection):
             raise ValueError(f'{what} needs critiques, and compare = "answers" has none. Remove one of them.')
         if self.reviser and NO_CRITIQUE in self.critics:
             raise ValueError(f'"{NO_CRITIQUE}" is the name of the reviser\'s control. Rename that critic.')
-        if self.criteria.get("truth") in self.scorers:
-            raise ValueError("truth stands under [criteria], as a question. Move it above every section.")
         if self.truth is None:
             return self
         needed = f'truth must name a yes-or-no scorer of answers, and "{self.truth}" is not one'
@@ -82,6 +109,22 @@ class Config(RunSection):
         if fault:
             raise ValueError(f"{needed}: {fault}.")
         return self
+
+
+def _refuse_setting(name: str, value: object, sections: set[str]) -> None:
+    """A line typed below [criteria] becomes a question, and so goes to every judge and voter."""
+    where = f"{name} stands under [criteria], as a question"
+    is_word = not isinstance(value, str) or value in sections or re.fullmatch(r"[!-~]*(?<!\?)", value)
+    # "truth" is a likely name for a criterion too, and may have one word for its question.
+    if name in TOP_KEYS and is_word and not (name == "truth" and str(value).istitle()):
+        raise ValueError(f"{where}. {misplaced(name)}")
+    if _CREDENTIALS.search(str(value)):
+        raise ValueError(f"{where}, but it holds a password or a key. Move it out of that section.")
+    if is_word and not str(value).istitle():
+        if name in VotingSection.model_fields:
+            raise ValueError(f"{where}. Move it to [voting].")
+        if name in JudgeSection.model_fields or re.search(r"api_?key|password", name, re.IGNORECASE):
+            raise ValueError(f"{where}. Move it to its model's section.")
 
 
 def load_config(path: Path) -> Config:
