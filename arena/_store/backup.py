@@ -4,6 +4,7 @@ A backup is one SQLite file in the format of study.db, whichever database it was
 """
 
 import sqlite3
+from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from arena._core.records import PARTICIPANTS, TABLES
 from arena._core.text import counted, listed
 from arena._core.whole_files import draft_folder, not_written
 from arena._store.copies import copy_file
-from arena._store.database import Database, SQLite, StoreError, Transaction, marks
+from arena._store.database import Database, Row, SQLite, StoreError, Transaction, marks
 from arena._store.migrate import migrate
 
 #: The format's number is the target's own, and claims belong to runs on the source.
@@ -83,19 +84,34 @@ def contents(counts: dict[str, int]) -> str:
 
 
 def _copy(source: Database, target: Database) -> dict[str, int]:
-    counts = {}
-    with source.read() as reading, target.write() as writing:
+    with target.write() as writing:
         if holds_data(writing):
             raise ArenaError(
                 f"{target.engine.label} holds a study already, and nothing was changed. Restore into a new "
                 "study or an empty database. To add one study's data to another, export and import it."
             )
-        # A PostgreSQL database may hold other programs' tables too.
-        shared = set(reading.rows(source.engine.list_tables)) & set(writing.rows(target.engine.list_tables))
-        for table in sorted({name for (name,) in shared}.difference(_NOT_COPIED)):
-            writing.execute(f"DELETE FROM {table}")
-            counts[table] = sum(
-                writing.execute_many(f"INSERT INTO {table} VALUES {marks(batch[0])}", batch)
-                for batch in reading.batches(f"SELECT * FROM {table}")
-            )
+        tables = {name for (name,) in writing.rows(target.engine.list_tables)}.difference(_NOT_COPIED)
+        counts: dict[str, int] = {}
+        with closing(_rows(source, tables)) as rows:
+            for table, batch in rows:
+                if batch:
+                    counts[table] += writing.execute_many(
+                        f"INSERT INTO {table} VALUES {marks(batch[0])}", batch
+                    )
+                else:
+                    writing.execute(f"DELETE FROM {table}")
+                    counts[table] = 0
     return counts
+
+
+def _rows(source: Database, tables: set[str]) -> Generator[tuple[str, list[Row]], None, None]:
+    """For each table, an empty batch and then its rows.
+
+    The reading is done in here, so that its errors name the source, and the writer's errors do not.
+    """
+    with source.read() as reading:
+        # A PostgreSQL database may hold other programs' tables too.
+        for table in sorted(tables & {name for (name,) in reading.rows(source.engine.list_tables)}):
+            yield table, []
+            for batch in reading.batches(f"SELECT * FROM {table}"):
+                yield table, batch

@@ -24,6 +24,8 @@ Row = tuple[Any, ...]
 
 #: Long enough to wait out the import of a very large file.
 WRITE_WAIT_SECONDS = 300.0
+#: A study holds voters' ids and the site's keys.
+_PRIVATE = 0o600
 
 _MENDING = (
     "Nothing was changed. Put a whole copy in its place, or move it away and fill the study from a backup "
@@ -130,6 +132,7 @@ class SQLite:
                     raise Damaged("the file is empty")
                 return
             try:
+                self.path.touch(_PRIVATE)  # SQLite gives its log the same mode
                 with closing(sqlite3.connect(self.path)) as connection:
                     connection.execute("PRAGMA journal_mode = WAL")
             except BaseException:
@@ -169,6 +172,7 @@ class SQLite:
     def back_up(self, version: int) -> None:
         backup = Path(f"{self.path}.format-{version}.backup")
         backup.unlink(missing_ok=True)
+        backup.touch(_PRIVATE)
         with closing(self.connect()) as connection:
             connection.execute("VACUUM INTO ?", (str(backup),))
 
@@ -210,6 +214,9 @@ class Database:
             with self._connection("written") as connection, self.engine.begin_write(connection, wait):
                 try:
                     yield Transaction(connection)
+                except KeyboardInterrupt:
+                    connection.close()  # which rolls back. It may be in mid-message, so it is asked nothing
+                    raise
                 except BaseException:
                     with suppress(*self.engine.errors):
                         connection.execute("ROLLBACK")

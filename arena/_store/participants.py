@@ -4,7 +4,7 @@ Of the versions that share a role and a name, at most one is current.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -97,6 +97,18 @@ def first_names(reading: Transaction) -> dict[int, str]:
     """By id, for the critics that were renamed."""
     settings = {critic.id: json.loads(critic.settings or "{}") for critic in participants(reading, "critic")}
     return {critic: its[_FIRST_NAME] for critic, its in settings.items() if _FIRST_NAME in its}
+
+
+class FollowedNames:
+    """Critics' names that were read from arena.toml earlier, followed through later renames."""
+
+    def __init__(self, reading: Transaction, names: Iterable[str]) -> None:
+        ids = {critic.name: critic.id for critic in participants(reading, "critic") if critic.current}
+        self._ids = {name: ids.get(name) for name in names}
+
+    def now(self, reading: Transaction) -> list[str]:
+        names = {critic.id: critic.name for critic in participants(reading, "critic")} if self._ids else {}
+        return [name if critic is None else names.get(critic, name) for name, critic in self._ids.items()]
 
 
 def _settings(reading: Transaction, participant: int) -> dict[str, Any]:

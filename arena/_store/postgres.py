@@ -6,9 +6,11 @@ import os
 import re
 import socket
 import ssl
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -24,6 +26,22 @@ _CONNECT_SECONDS = 10
 _PING_SECONDS = 3
 #: Options that tune libpq or another driver, and change nothing here.
 _IGNORED = re.compile(r"keepalives\w*|tcp_user_timeout|sslsni|sslnegotiation|gssencmode|pgbouncer|supa")
+#: As in psql, these variables give the options that an address leaves out.
+_VARIABLES = {
+    "host": "PGHOST",
+    "port": "PGPORT",
+    "user": "PGUSER",
+    "password": "PGPASSWORD",
+    "dbname": "PGDATABASE",
+    "sslmode": "PGSSLMODE",
+    "sslrootcert": "PGSSLROOTCERT",
+    "sslcrl": "PGSSLCRL",
+    "channel_binding": "PGCHANNELBINDING",
+    "connect_timeout": "PGCONNECT_TIMEOUT",
+    "application_name": "PGAPPNAME",
+    "options": "PGOPTIONS",
+}
+_SSL_MODES = ("disable", "allow", "prefer", "require", "verify-ca", "verify-full")
 _ROWS_PER_INSERT = 200
 _SCRAM_STEPS = (10, 11, 12)
 _NUMERIC = 1700  # the type of sum() over integers
@@ -33,12 +51,12 @@ _PLAIN_INSERT = re.compile(r"(\s*INSERT .*? VALUES )(\([?, ]+\))((?:(?!DO UPDATE
 class PostgreSQL:
     list_tables = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, environment: Mapping[str, str] = os.environ) -> None:
         require_extra("postgres", "A study on PostgreSQL", "pg8000")
         from pg8000.exceptions import Error
 
         self.errors: tuple[type[Exception], ...] = (Error, OSError)
-        address = _read_url(url)
+        address = _read_url(url, environment)
         self._address = address
         self.label = f"The database {address.database} on {address.host}:{address.port}"
 
@@ -99,54 +117,76 @@ class _Address:
     startup: dict[str, str]
 
 
-def _read_url(url: str) -> _Address:
+def _read_url(url: str, environment: Mapping[str, str]) -> _Address:
     # No message quotes the address: it may hold a password.
     try:
         parts = urlsplit(url)
         query = dict(parse_qsl(parts.query))
-        port = int(query.pop("port", parts.port or 5432))
-        timeout = int(query.pop("connect_timeout", _CONNECT_SECONDS))
+        in_front = {"host": parts.hostname, "port": parts.port, "user": parts.username}
+        in_front |= {"password": parts.password, "dbname": parts.path.lstrip("/")}
+        given = {
+            name: environment[variable] for name, variable in _VARIABLES.items() if environment.get(variable)
+        }
+        given |= {name: unquote(str(value)) for name, value in in_front.items() if value} | query
+        port, timeout = int(given.get("port", 5432)), int(given.get("connect_timeout", _CONNECT_SECONDS))
     except ValueError:
         raise ArenaError(
             f"The database address cannot be read. Write it as {_EXAMPLE}, and percent-encode the password."
         ) from None
     if parts.scheme not in ("postgresql", "postgres"):
         raise ArenaError(f"The database address must have the form {_EXAMPLE}. Leave it out to use study.db.")
-    password = query.pop("password", "") or unquote(parts.password or "")
-    user = query.pop("user", "") or unquote(parts.username or "") or getpass.getuser()
-    binding = query.pop("channel_binding", "prefer")
+    if not all(name in _VARIABLES or _IGNORED.fullmatch(name) for name in query):
+        raise ArenaError(
+            f"The database address has an unknown option. Its options are {', '.join(_VARIABLES)}."
+        )
+    binding = given.get("channel_binding", "prefer")
     if binding not in ("disable", "prefer", "require"):
         raise ArenaError("In the database address, channel_binding must be disable, prefer or require.")
-    address = _Address(
-        host=query.pop("host", "") or unquote(parts.hostname or "localhost"),
+    host, user = given.get("host", "localhost"), given.get("user") or getpass.getuser()
+    return _Address(
+        host=host,
         port=port,
         user=user,
-        password=password or os.environ.get("PGPASSWORD"),
-        database=unquote(parts.path.lstrip("/")) or user,
-        tls=_tls(query.pop("sslmode", "prefer"), query.pop("sslrootcert", None)),
+        password=given.get("password"),
+        database=given.get("dbname", user),
+        tls=False if host.startswith("/") else _tls(given),
         needs_binding=binding == "require",
         timeout=timeout if timeout > 0 else None,
-        startup={name: query.pop(name) for name in ("application_name", "options") if name in query},
+        startup={name: given[name] for name in ("application_name", "options") if name in given},
     )
-    if not all(map(_IGNORED.fullmatch, query)):
-        raise ArenaError(
-            "The database address has an unknown option. "
-            "Its options are host, port, user, password, sslmode, sslrootcert, channel_binding, "
-            "connect_timeout, application_name and options."
-        )
-    return address
 
 
-def _tls(mode: str, authority: str | None) -> ssl.SSLContext | bool | None:
-    if authority == "system":  # anyone can get a certificate from these, so the host's name must match
-        return ssl.create_default_context()
-    unverified = {"disable": False, "allow": None, "prefer": None, "require": True}
-    if mode in unverified:
-        return unverified[mode]
-    if mode not in ("verify-ca", "verify-full"):
+def _tls(given: Mapping[str, str]) -> ssl.SSLContext | bool | None:
+    """As psql: under `require` too, the server's certificate is checked if there is an authority's file."""
+    mode, named = given.get("sslmode", "prefer"), given.get("sslrootcert")
+    if mode not in _SSL_MODES:
         raise ArenaError("sslmode must be disable, prefer, require, verify-ca or verify-full.")
-    context = ssl.create_default_context(cafile=authority)
+    if named == "system":  # anyone can get a certificate from these, so the host's name must match
+        return ssl.create_default_context()
+    if mode in ("disable", "allow", "prefer"):
+        return False if mode == "disable" else None
+    authority = Path(named or os.path.expanduser("~/.postgresql/root.crt"))  # noqa: PTH111 (there may be no home)
+    if not authority.is_file():
+        if mode == "require":
+            return True
+        if mode == "verify-full" and not named:
+            return ssl.create_default_context()
+        raise ArenaError(
+            f"sslmode={mode} needs the certificate of the server's authority, but there is no {authority}. "
+            "Name its file with sslrootcert, or use sslrootcert=system."
+        )
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname = mode == "verify-full"
+    revoked = Path(given.get("sslcrl") or authority.with_name("root.crl"))
+    try:
+        context.load_verify_locations(authority)
+        if revoked.is_file():
+            context.load_verify_locations(revoked)
+            context.verify_flags |= ssl.VERIFY_CRL_CHECK_CHAIN
+    except OSError as error:
+        raise ArenaError(
+            f"{authority} could not be read as certificates ({error}). Check sslrootcert."
+        ) from None
     return context
 
 
@@ -195,8 +235,12 @@ class _Connection:
         self._socket.settimeout(None)
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> _Result:
-        rows = self._native.run(_numbered(sql) if parameters else sql, **_named(parameters))
-        return _Result(rows or (), self._native.row_count)
+        """No statement has a name. Behind a pooler, one would outlast its client and meet the next."""
+        if not parameters:
+            return _Result(self._native.run(sql) or (), self._native.row_count)
+        values = [int(value) if isinstance(value, bool) else value for value in parameters]
+        done = self._native.execute_unnamed(_numbered(sql), values)
+        return _Result(done.rows or (), done.row_count)
 
     def executemany(self, sql: str, rows: Iterable[Sequence[object]]) -> _Result:
         insert = _PLAIN_INSERT.fullmatch(sql)
@@ -204,14 +248,10 @@ class _Connection:
             return _Result((), sum(self.execute(sql, row).rowcount for row in rows))
         # Many rows to a statement, since each statement is a round trip.
         head, values, tail = insert.groups()
-        statements, inserted, remaining = {}, 0, iter(rows)
+        inserted, remaining = 0, iter(rows)
         while batch := list(itertools.islice(remaining, _ROWS_PER_INSERT)):
-            if len(batch) not in statements:
-                many = f"{head}{', '.join([values] * len(batch))}{tail} RETURNING 1"
-                statements[len(batch)] = self._native.prepare(_numbered(many))
-            inserted += len(statements[len(batch)].run(**_named(itertools.chain.from_iterable(batch))))
-        for statement in statements.values():
-            statement.close()
+            many = f"{head}{', '.join([values] * len(batch))}{tail}"
+            inserted += self.execute(many, list(itertools.chain.from_iterable(batch))).rowcount
         return _Result((), inserted)
 
     def close(self) -> None:
@@ -243,11 +283,7 @@ def _driver(*, needs_binding: bool) -> Any:
     return Bound if needs_binding else Connection
 
 
+@lru_cache(maxsize=64)
 def _numbered(sql: str) -> str:
-    numbers = itertools.count()
-    return re.sub(r"('[^']*')|\?", lambda match: match[1] or f":p{next(numbers)}", sql)
-
-
-def _named(parameters: Iterable[object]) -> dict[str, object]:
-    values = (int(value) if isinstance(value, bool) else value for value in parameters)
-    return {f"p{number}": value for number, value in enumerate(values)}
+    numbers = itertools.count(1)
+    return re.sub(r"('[^']*')|\?", lambda match: match[1] or f"${next(numbers)}", sql)
