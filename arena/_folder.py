@@ -1,26 +1,29 @@
 """A study on disk: its settings, its environment and its database."""
 
+import json
 import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
 from dotenv import dotenv_values
 
-from arena._config.study import load_config
+from arena._config.study import load_config, parse_config
 from arena._core.assets import shipped
 from arena._core.errors import ArenaError
-from arena._core.whole_files import clear_drafts
-from arena._store.database import Database
+from arena._core.whole_files import clear_drafts, write_whole
+from arena._store.database import Database, Transaction
 from arena._store.opening import open_database
+from arena._store.participants import participants
 
 CONFIG_FILE = "arena.toml"
 DATABASE_VARIABLE = "ARENA_DATABASE"
 _COPY_NOTE = "study.db.copying-"
+_RENAME_NOTE = "study.db.renaming"
 
 
 class StudyFolder:
@@ -32,6 +35,7 @@ class StudyFolder:
                 "Name a study with --study DIR, or make one with `arena init DIR`."
             )
         self.config = load_config(self.path / CONFIG_FILE)
+        self._finish_rename()
 
     @classmethod
     def create(cls, path: str | os.PathLike[str], config: str) -> "StudyFolder":
@@ -61,7 +65,57 @@ class StudyFolder:
 
     @cached_property
     def database(self) -> Database:
-        return open_database(self.path, self.environment.get(DATABASE_VARIABLE) or self.config.database)
+        url = self.environment.get(DATABASE_VARIABLE) or self.config.database
+        return open_database(self.path, url, self.environment)
+
+    @contextmanager
+    def renaming(self) -> Iterator[Transaction]:
+        """A transaction that arena.toml follows, if `note_rename` is called in it.
+
+        The database decides. The note is on disk before the commit, so that after a kill or a full disk the
+        next command finds it, and edits arena.toml if and only if the commit was made.
+        """
+        try:
+            with self.database.write() as writing:
+                yield writing
+        except BaseException:
+            with suppress(ArenaError):  # the first error is the one to report
+                self._finish_rename()
+            raise
+        self._finish_rename()
+
+    def note_rename(self, kind: str, old: str, new: str, ids: Sequence[int]) -> None:
+        """`ids` are the participants that take the new name in this transaction."""
+        path = self.path / CONFIG_FILE
+        after = self._renamed_config(kind, old, new)
+        if old in getattr(parse_config(path, after), kind):
+            raise ArenaError(
+                f'"{old}" could not be found in the text of {path}. Rename it there, then try again.'
+            )
+        write_whole(self.path / _RENAME_NOTE, json.dumps([kind, old, new, list(ids)]))
+
+    def _renamed_config(self, kind: str, old: str, new: str) -> str:
+        from arena._config.editing import renamed  # tomlkit takes a while to load
+
+        return renamed((self.path / CONFIG_FILE).read_bytes().decode("utf-8-sig"), kind, old, new)
+
+    def _finish_rename(self) -> None:
+        note, path = self.path / _RENAME_NOTE, self.path / CONFIG_FILE
+        if not note.exists():
+            return
+        with self.database.write() as writing:  # which waits for a rename that is still at work
+            if note.exists():
+                kind, old, new, ids = json.loads(note.read_bytes())
+                if all(each.name == new for each in participants(writing) if each.id in ids):
+                    try:
+                        write_whole(path, self._renamed_config(kind, old, new))
+                    except ArenaError as error:
+                        cause = str(error).removesuffix(" Nothing was changed.")
+                        raise ArenaError(
+                            f'{cause} The next command will finish renaming "{old}" to "{new}".'
+                        ) from None
+                note.unlink()
+        self.config = load_config(path)
 
     @contextmanager
     def copying_to(self, target: Path) -> Iterator[None]:

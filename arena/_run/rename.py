@@ -1,14 +1,13 @@
 """Renaming a critic or a rater, in the store and in arena.toml. Its results and its version stay."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from arena._config.editing import renamed
-from arena._config.study import parse_config
 from arena._core.errors import ArenaError, UsageError, did_you_mean
 from arena._core.records import NO_CRITIQUE, POOLS
-from arena._core.text import listed
-from arena._core.whole_files import write_whole
+from arena._core.text import listed, visible
 from arena._folder import CONFIG_FILE, StudyFolder
 from arena._run.participant_ids import ParticipantIds
 from arena._run.tasks.study import study_tasks
@@ -34,7 +33,9 @@ def rename_participant(folder: StudyFolder, old: object, new: object) -> Renamed
     if not new.strip() or "@" in new or new in (*POOLS, NO_CRITIQUE):
         reserved = listed([*POOLS, NO_CRITIQUE])
         raise UsageError(f'"{new}" cannot be a name. A name has no @, and {reserved} are taken.')
-    with folder.database.write() as writing:
+    if new != " ".join(new.split()) or new != visible(new):
+        raise UsageError(f"{new!r} cannot be a name: it has a stray space or a control character.")
+    with folder.renaming() as writing:
         participant_ids = ParticipantIds(writing, writing=False)
         study_tasks(folder, participant_ids)
         everyone = [each for each in participant_ids.everyone() if _kind(each)]
@@ -42,6 +43,7 @@ def rename_participant(folder: StudyFolder, old: object, new: object) -> Renamed
         namesakes = [each for each in everyone if (_kind(each), each.name) == (kind, name)]
         has_section = name in getattr(folder.config, kind)
         whole = old in (name, f"{kind}.{name}") or any(each.current for each in moved)
+        _refuse_lookalike(folder, everyone, kind, name, new)
         joins = _joins_section(folder, participant_ids, everyone, moved, kind, new)
         if joins and whole and has_section:
             raise ArenaError(f'{CONFIG_FILE} has both "{name}" and "{new}". Remove one of them first.')
@@ -50,7 +52,7 @@ def rename_participant(folder: StudyFolder, old: object, new: object) -> Renamed
         if whole and staying:  # the latest of the others takes the plain name
             rename(writing, staying[-1], name, current=True)
         if whole:
-            _edit_config(folder, kind, name, new)  # last, so that a failure here changes nothing
+            folder.note_rename(kind, name, new, [each.id for each in moved])
     return Renamed(kind, name, whole)
 
 
@@ -88,6 +90,25 @@ def _with_version(participant: Participant) -> str:
     return replace(participant, current=False).shown_name
 
 
+def _sharing(kind: str) -> tuple[str, ...]:
+    """The kinds among which a name must be unique."""
+    return ("critics",) if kind == "critics" else ("judges", "scorers")
+
+
+def _refuse_lookalike(
+    folder: StudyFolder, everyone: Sequence[Participant], kind: str, old: str, new: str
+) -> None:
+    def letters(name: str) -> str:
+        shown = "".join(each for each in name if unicodedata.category(each) != "Cf")
+        return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", shown).casefold())
+
+    taken = {each.name for each in everyone if _kind(each) in _sharing(kind)}
+    taken.update(name for other in _sharing(kind) for name in getattr(folder.config, other))
+    for name in sorted(taken - {old, new}):
+        if letters(name) == letters(new):
+            raise ArenaError(f'"{new}" differs from "{name}" only in case or spacing. Choose another name.')
+
+
 def _joins_section(
     folder: StudyFolder,
     participant_ids: ParticipantIds,
@@ -97,7 +118,7 @@ def _joins_section(
     new: str,
 ) -> Participant | None:
     """The version that a section named `new` has the settings of, if any. Else `new` must be free."""
-    sharing = ("critics",) if kind == "critics" else ("judges", "scorers")
+    sharing = _sharing(kind)
     stored = [each for each in everyone if _kind(each) in sharing and each.name == new]
     collides = {each.version for each in stored} & {each.version for each in moved}
     for each in moved:
@@ -119,15 +140,3 @@ def _move(
     for each in of_the_kind:
         if each in moved or each.name == new:
             rename(writing, each, new, current=each == current)
-
-
-def _edit_config(folder: StudyFolder, kind: str, old: str, new: str) -> None:
-    path = folder.path / CONFIG_FILE
-    before = path.read_bytes().decode("utf-8-sig")
-    after = renamed(before, kind, old, new)
-    if old in getattr(parse_config(path, after), kind):
-        raise ArenaError(
-            f'"{old}" could not be found in the text of {path}. Rename it there, then try again.'
-        )
-    if after != before:
-        write_whole(path, after)
