@@ -34,6 +34,15 @@ class Batch:
     results: list = field(default_factory=list)  # a call's id and its reply, which is None if never made
     created: float = field(default_factory=time.time)
     polls: int = 0
+    route: str = ""
+
+
+@dataclass
+class Exchange:
+    name: str  # of the handler's method
+    headers: object
+    sent: bytes | None
+    reply: dict | bytes
 
 
 class Hosted(Provider):
@@ -42,6 +51,8 @@ class Hosted(Provider):
         self.root = self.url.removesuffix("/v1")
         self.files, self.batches = {}, {}
         self.usual_calls = 0
+        #: All but those on OpenAI's chat route.
+        self.exchanges = []
         self.polls_to_end = 1
         #: For a new batch of this size: how it will end, how many calls it makes, and its error.
         self.fate = lambda size: ("completed", size, None)
@@ -89,6 +100,9 @@ class _Handler(Handler):
     def do_GET(self):
         self._route("GET")
 
+    def do_DELETE(self):
+        self._route("DELETE")
+
     def _route(self, method):
         self.hosted, address = self.server.provider, urlsplit(self.path)
         self.query = dict(parse_qsl(address.query))
@@ -103,6 +117,8 @@ class _Handler(Handler):
                 found = re.fullmatch(pattern, f"{method} {address.path}")
                 if found:
                     body = handle(self, *found.groups())
+                    sent = self.sent if method == "POST" else None
+                    self.hosted.exchanges.append(Exchange(handle.__name__, self.headers, sent, body))
                     return self.send(200, body if isinstance(body, bytes) else json.dumps(body).encode(), {})
             raise _Refused(Fault(404, "Not Found"))
         except _Refused as refused:
@@ -150,13 +166,26 @@ class _Handler(Handler):
         assert b'name="purpose"\r\n\r\nbatch' in self.sent
         file_id = f"file-{time.monotonic_ns()}"
         self.hosted.files[file_id] = [json.loads(line) for line in self.sent.splitlines() if line[:1] == b"{"]
-        return {"id": file_id, "object": "file", "status": "processed"}
+        file = {"id": file_id, "object": "file", "status": "processed", "purpose": "batch"}
+        return file | {"bytes": len(self.sent), "created_at": 0, "filename": "calls.jsonl"}
+
+    def openai_delete(self, file_id):
+        if self.hosted.files.pop(file_id, None) is None:
+            raise _Refused(Fault(404, "No such file."))
+        return {"id": file_id, "object": "file", "deleted": True}
+
+    def openai_response(self):
+        return _response(self._usual("chat", json.loads(self.sent)))
 
     def openai_create(self):
         asked = json.loads(self.sent)
         rows = self.hosted.files[asked["input_file_id"]]
         assert {(row["method"], row["url"]) for row in rows} == {("POST", asked["endpoint"])}
-        return self._openai(self._create(asked["input_file_id"], [(r["custom_id"], r["body"]) for r in rows]))
+        batch = self._create(asked["input_file_id"], [(row["custom_id"], row["body"]) for row in rows])
+        batch.route = asked["endpoint"]
+        if not batch.error:
+            self.hosted.files |= {f"{batch.id}-out": [], f"{batch.id}-err": []}
+        return self._openai(batch)
 
     def openai_list(self):
         page, more = self._page(self.query.get("after"))
@@ -167,8 +196,10 @@ class _Handler(Handler):
 
     def _openai(self, batch):
         body = {"id": batch.id, "input_file_id": batch.label, "created_at": int(batch.created)}
+        body |= {"object": "batch", "endpoint": batch.route, "completion_window": "24h"}
         if not self.hosted.has_ended(batch):
-            return body | {"status": "in_progress", "request_counts": {"completed": 1, "failed": 0}}
+            counts = {"completed": 1, "failed": 0, "total": batch.size}
+            return body | {"status": "in_progress", "request_counts": counts}
         if batch.error:
             return body | {"status": "failed", "errors": {"data": [batch.error]}}
         return body | {
@@ -179,6 +210,8 @@ class _Handler(Handler):
 
     def openai_results(self, batch_id, kind):
         self._step("results")
+        if f"{batch_id}-{kind}" not in self.hosted.files:
+            raise _Refused(Fault(404, "No such file."))
         batch, rows = self.hosted.batches[batch_id], []
         for call_id, reply in batch.results:
             if (kind == "err") != (reply is None or isinstance(reply, Fault)):
@@ -188,12 +221,9 @@ class _Handler(Handler):
                     {"custom_id": call_id, "response": {"status_code": reply.status, "body": _error(reply)}}
                 )
             elif reply is not None:
-                rows.append(
-                    {
-                        "custom_id": call_id,
-                        "response": {"status_code": 200, "body": completion("chat", reply)},
-                    }
-                )
+                chat = {"id": "c", "created": 0, "model": "m", **completion("chat", reply)}
+                body = _response(_whole(reply)) if batch.route == "/v1/responses" else chat
+                rows.append({"custom_id": call_id, "response": {"status_code": 200, "body": body}})
             elif batch.ending == "expired":
                 error = {"code": "batch_expired", "message": "The completion window expired."}
                 rows.append({"custom_id": call_id, "response": None, "error": error})
@@ -219,11 +249,14 @@ class _Handler(Handler):
         ended = self.hosted.has_ended(batch)
         return {
             "id": batch.id,
+            "type": "message_batch",
             "created_at": datetime.fromtimestamp(batch.created, UTC).isoformat(),
+            "expires_at": datetime.fromtimestamp(batch.created + 86_400, UTC).isoformat(),
             "processing_status": "ended" if ended else "in_progress",
             "request_counts": {
                 "processing": 0 if ended else batch.size,
                 "succeeded": batch.size if ended else 0,
+                **dict.fromkeys(("canceled", "errored", "expired"), 0),
             },
             "results_url": f"{self.hosted.url}/messages/batches/{batch.id}/results" if ended else None,
         }
@@ -305,6 +338,8 @@ _ROUTES = {
     r"GET /(?:v1|openai)/batches": _Handler.openai_list,
     r"GET /(?:v1|openai)/batches/(\w+)": _Handler.openai_batch,
     r"GET /(?:v1|openai)/files/(\w+)-(out|err)/content": _Handler.openai_results,
+    r"DELETE /(?:v1|openai)/files/([\w-]+)": _Handler.openai_delete,
+    r"POST (?:/openai)?/v1/responses": _Handler.openai_response,
     r"POST /v1/messages": _Handler.anthropic_message,
     r"POST /v1/messages/batches": _Handler.anthropic_create,
     r"GET /v1/messages/batches": _Handler.anthropic_list,
@@ -330,6 +365,34 @@ def _lines(rows):
     return "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows).encode()
 
 
+def _response(reply):
+    said = {"type": "output_text", "text": reply.text, "annotations": []}
+    if reply.refusal:
+        said = {"type": "refusal", "refusal": reply.refusal}
+    cause = {"length": "max_output_tokens", "content_filter": "content_filter"}.get(reply.finish_reason)
+    status = "incomplete" if cause else "completed"
+    message = {"type": "message", "id": "m", "role": "assistant", "status": status, "content": [said]}
+    return {
+        "id": "r",
+        "object": "response",
+        "created_at": 0,
+        "model": "gpt-5.4-pro",
+        "status": status,
+        "incomplete_details": cause and {"reason": cause},
+        "output": [{"type": "reasoning", "id": "t", "summary": []}, message],
+        "parallel_tool_calls": False,
+        "tool_choice": "auto",
+        "tools": [],
+        "usage": {
+            "input_tokens": reply.usage[0],
+            "input_tokens_details": {"cached_tokens": reply.cached, "cache_write_tokens": reply.written},
+            "output_tokens": reply.usage[1],
+            "output_tokens_details": {"reasoning_tokens": 0},
+            "total_tokens": sum(reply.usage),
+        },
+    }
+
+
 def _message(reply):
     usage = {
         "input_tokens": reply.usage[0] - reply.cached - reply.written,
@@ -342,6 +405,8 @@ def _message(reply):
         {"type": "thinking", "thinking": "[[B]]?", "signature": "s"},
         {"type": "text", "text": reply.text},
     ]
+    if isinstance(reply.text, dict):
+        content = [{"type": "tool_use", "id": "t", "name": "json_tool_call", "input": reply.text}]
     return {
         "id": "m",
         "type": "message",

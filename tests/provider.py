@@ -34,7 +34,8 @@ class Call:
         if "contents" in self.body:
             return _text(self.body["contents"][0]["parts"])
         if self.route == "chat":
-            return "\n".join(_text(message["content"]) for message in self.body["messages"])
+            messages = self.body.get("messages") or self.body["input"]
+            return "\n".join(_text(message["content"]) for message in messages)
         return self.body["prompt" if self.route == "text" else "input"]
 
 
@@ -179,7 +180,10 @@ def completion(route, reply):
     if reply.usage:
         names = ("prompt_tokens", "completion_tokens", "total_tokens")
         body["usage"] = dict(zip(names, (*reply.usage, sum(reply.usage)), strict=True))
-        body["usage"]["prompt_tokens_details"] = {"cached_tokens": reply.cached}
+        body["usage"]["prompt_tokens_details"] = {
+            "cached_tokens": reply.cached,
+            "cache_write_tokens": reply.written,
+        }
     return body
 
 

@@ -3,9 +3,10 @@
 import asyncio
 from dataclasses import dataclass
 
-from arena._models.call import AnyRequest, Price, Reply, Request
+from arena._models.backends import backend_for
+from arena._models.call import AnyRequest, Endpoint, Price, Reply, Request
 from arena._models.faults import Postponed, StopError
-from arena._models.tokens import LONG_REPLY, USUAL_REPLY, capped, prompt_tokens, reply_cap
+from arena._models.tokens import USUAL_REPLY, above_thinking, capped, prompt_tokens, reply_cap
 
 CUT_SHORT = "The reply was cut short, to keep within --max-cost."
 
@@ -14,23 +15,26 @@ CUT_SHORT = "The reply was cut short, to keep within --max-cost."
 class CostBound:
     """The most that a call to one model should cost, judged by its cap and by its replies so far."""
 
+    endpoint: Endpoint
     price: Price
     _longest_reply: int = 0
     _highest_cost: float = 0.0
 
     def most(self, request: AnyRequest) -> float:
         cap = reply_cap(request)
-        return self._cost(request, max(LONG_REPLY, 2 * self._longest_reply) if cap is None else cap)
+        if cap is None:
+            return self._cost(request, backend_for(self.endpoint.model).longest_reply(self.endpoint))
+        return self._cost(request, above_thinking(cap, self._thinking(request)))
 
     def least(self, request: AnyRequest) -> float:
         """With less than this, the reply could well be cut short."""
-        return min(self.most(request), self._cost(request, 2 * (self._longest_reply or USUAL_REPLY)))
+        return self._with_room_for(request, 2 * (self._longest_reply or USUAL_REPLY))
 
     def ample(self, request: AnyRequest) -> float:
         """Enough for a reply far longer than any so far. Until there is one, the same as `most`."""
         if not self._longest_reply:
             return self.most(request)
-        return min(self.most(request), self._cost(request, max(4 * self._longest_reply, 2 * USUAL_REPLY)))
+        return self._with_room_for(request, max(4 * self._longest_reply, 2 * USUAL_REPLY))
 
     def capped_at(self, request: Request, dollars: float) -> Request:
         """The request, with a cap that keeps its cost to `dollars`."""
@@ -39,6 +43,15 @@ class CostBound:
     def learn(self, reply: Reply) -> None:
         self._longest_reply = max(self._longest_reply, reply.completion_tokens or 0)
         self._highest_cost = max(self._highest_cost, reply.cost or 0)
+
+    def _with_room_for(self, request: AnyRequest, reply_tokens: int) -> float:
+        thinking = self._thinking(request)
+        if thinking:
+            reply_tokens = max(reply_tokens, thinking + 2 * USUAL_REPLY)
+        return min(self.most(request), self._cost(request, reply_tokens))
+
+    def _thinking(self, request: AnyRequest) -> int:
+        return backend_for(self.endpoint.model).thinking_budget(self.endpoint, request.params)
 
     def _cost(self, request: AnyRequest, reply_tokens: int) -> float:
         return max(self._prompt_cost(request) + self.price.of(0, reply_tokens), self._highest_cost)

@@ -41,7 +41,7 @@ class Price:
 
 @dataclass(frozen=True, eq=False)
 class Endpoint:
-    """A model, and how to reach it. None of this but the model's name affects a result."""
+    """A model, and how to reach it. Only `model` and `base_model` affect a result."""
 
     label: str  # its section of arena.toml, such as "judges.strong"
     model: str  # a litellm name; or "local/", then a hub name or an absolute path
@@ -52,6 +52,9 @@ class Endpoint:
     timeout: float = 300
     price: Price | None = None
     api_key_env: str | None = None
+    #: These two are copies of its params: the model that a deployment serves, and "flex" or "priority".
+    base_model: str | None = None
+    service_tier: str | None = None
     #: Addresses, headers and keys, as litellm names them. They are never stored or printed.
     connection: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
@@ -120,6 +123,16 @@ class Backend:
         return 0
 
     @staticmethod
+    def thinking_budget(endpoint: Endpoint, params: Mapping[str, Any]) -> int:
+        """The tokens that these params set aside for thinking, where the reply's cap must exceed them."""
+        return 0
+
+    @staticmethod
+    def longest_reply(endpoint: Endpoint) -> int:
+        """The most tokens that a call with no cap may write."""
+        return 0
+
+    @staticmethod
     def cache_minimum(endpoint: Endpoint) -> int | None:
         """The shortest start of a prompt, in tokens, that costs less when sent again. None if none does."""
         return None
@@ -176,7 +189,7 @@ def unusable(reply: Reply) -> Mapping[str, Any] | None:
         return {"status": "refused", "error": "A content filter stopped the reply."}
     if reply.finish_reason == "length":
         remedy = "Raise max_tokens in its params: a reasoning model needs thousands."
-        return {"status": "cut_off", "error": f"The reply hit its token cap. {remedy}"}
+        return {"status": "cut_off", "error": f"The reply hit its token cap, or began to loop. {remedy}"}
     if not reply.text.strip():
         return {"status": "empty", "error": "The reply had no text."}
     return None

@@ -15,12 +15,19 @@ class TransientError(Exception):
     """The same request may well succeed later."""
 
     def __init__(
-        self, message: str, *, wait: float | None = None, throttled: bool = False, unreachable: bool = False
+        self,
+        message: str,
+        *,
+        wait: float | None = None,
+        throttled: bool = False,
+        unreachable: bool = False,
+        billed: bool = False,
     ) -> None:
         super().__init__(message)
         self.wait = wait  # what the provider asked for, in seconds
         self.throttled = throttled
         self.unreachable = unreachable
+        self.billed = billed  # the model may have written a reply, which the provider then charges for
 
 
 class StopError(Exception):
@@ -85,7 +92,7 @@ def classify(error: Exception, message: str) -> TransientError | CallError | Sto
     """Reads the error's text too: litellm's classes differ by provider, and a missing key can be a 500."""
     status = getattr(error, "status_code", None)
     if status == 200:  # an unreadable body: its text is the model's, so it says nothing of the error
-        return TransientError(message)
+        return TransientError(message, billed=True)
     words = " ".join(
         f"{type(cause).__name__} {getattr(cause, 'body', '')} {cause}" for cause in _causes(error)
     )
@@ -120,7 +127,10 @@ def classify(error: Exception, message: str) -> TransientError | CallError | Sto
     unreachable = bool(_UNREACHABLE.search(words)) or any(
         isinstance(cause, ConnectionRefusedError | socket.gaierror) for cause in _causes(error)
     )
-    return TransientError(message, wait=wait, throttled=status == 429, unreachable=unreachable)
+    timed_out = status == 408 or any("Timeout" in type(cause).__name__ for cause in _causes(error))
+    return TransientError(
+        message, wait=wait, throttled=status == 429, unreachable=unreachable, billed=timed_out
+    )
 
 
 def refused_param(error: Exception, params: Collection[str]) -> str | None:

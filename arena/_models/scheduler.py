@@ -132,7 +132,7 @@ class CallScheduler:
     async def _send_within_limits(self, usage: CallUsage, endpoint: Endpoint, request: AnyRequest) -> Reply:
         if endpoint not in self._cost_bounds:
             price = self._backend(endpoint.model).price(endpoint)
-            self._cost_bounds[endpoint] = CostBound(price or Price(0, 0))
+            self._cost_bounds[endpoint] = CostBound(endpoint, price or Price(0, 0))
         bound, limiter = self._cost_bounds[endpoint], self._limiters[endpoint]
         reserved, affordable = await self.budget.reserve(bound, request)
         cost: float | None = 0.0
@@ -146,6 +146,9 @@ class CallScheduler:
             reply = await self._send(usage, endpoint, affordable)
             cost = reply.cost
             bound.learn(reply)
+        except TransientError as fault:
+            cost = None if fault.billed else 0.0
+            raise
         finally:
             self.budget.settle(reserved, cost)
         limiter.record_reply(time.monotonic() - started)

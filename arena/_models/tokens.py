@@ -34,6 +34,11 @@ def capped(request: Request, cap: int) -> Request:
     return replace(request, params={**request.params, **dict.fromkeys(names, cap)})
 
 
+def above_thinking(cap: int, budget: int) -> int:
+    """A cap that a thinking budget would fill is taken to be for the reply alone."""
+    return cap if cap > budget else cap + budget
+
+
 def placeholder_text(length: float | None) -> str:
     """Text of about this many characters, or a usual reply's, as a placeholder for text not yet written."""
     return "Some text. " * max(1, round((length or USUAL_REPLY * _BYTES_PER_TOKEN) / 11))

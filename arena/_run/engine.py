@@ -1,19 +1,23 @@
 """Checks, estimates or performs a set of tasks. A run and an audit differ only in their tasks."""
 
 import math
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from arena._core.errors import ArenaError, UsageError
-from arena._core.text import counted, dollars, listed
+from arena._core.text import counted, dollars, listed, one_line
 from arena._folder import StudyFolder
 from arena._models.backends import backend_for
+from arena._models.batches.apis import batch_price
 from arena._models.call import Endpoint, Price
+from arena._models.destinations import destinations
 from arena._models.served.client import exported
 from arena._run.batches import notices
 from arena._run.batches.batcher import Batching
-from arena._run.estimate import Estimate, check_prompts, estimate
+from arena._run.estimate import check_prompts, estimate
 from arena._run.execution.counters import TaskCounters
 from arena._run.execution.executor import Executor
 from arena._run.execution.progress import Display
@@ -27,7 +31,8 @@ from arena._store.runs.failures import last_failures
 
 _Prices = dict[Endpoint, Price | None]
 _SET_A_PRICE = (
-    "Add price = { input = X, output = Y }, in dollars per million tokens, to its section of arena.toml."
+    "Add price = { input = X, output = Y }, in dollars per million tokens, to its section of arena.toml. "
+    'For a deployment with a name of its own, add base_model = "NAME".'
 )
 
 
@@ -62,16 +67,16 @@ def perform(
             if batching == "send":
                 batched = notices.batched_models(first_calls)
                 warnings += notices.not_batched([endpoint for endpoint in prices if endpoint not in batched])
-                prices |= {
-                    model: price.halved() for model, price in prices.items() if price and model in batched
-                }
+                prices |= {endpoint: batch_price(endpoint) for endpoint in batched}
             warnings += _check_models(prices, dry_run) + _unknown_prices(prices, dry_run, max_cost)
             has_batches = batching != "ignore" and bool(batches.open_batches(reading))
+            if progress and (busy or has_batches):
+                reached = [each for task in (plan.tasks if has_batches else busy) for each in task.endpoints]
+                _announce(folder, reached)
             if dry_run:
-                rows = _estimated_rows(reading, plan, whole, ids, prices)
-                warnings += _thinking_warnings(reading, busy)
-                warnings += notices.open_batches(reading) if has_batches else []
-                return RunResult(rows, True, not forecast.unfinished, tuple(warnings))
+                planned = estimate(reading, plan, whole, ids, prices)
+                warnings += [*planned.warnings, *(notices.open_batches(reading) if has_batches else [])]
+                return replace(planned, warnings=tuple(warnings))
 
         # Changed settings become the current version only after every check has passed.
         with folder.database.write() as writing:
@@ -88,6 +93,16 @@ def perform(
                     display.warn(sentence)
     rows = [_spent_row(*pair) for pair in zip(executor.counters, whole.job_counts, strict=True)]
     return RunResult(rows, False, set(whole.unfinished).isdisjoint(ids), tuple(display.warnings))
+
+
+def _announce(folder: StudyFolder, endpoints: Iterable[Endpoint]) -> None:
+    """Name each address, key and file of code before it is used: a study may come from someone else."""
+    code = [
+        one_line(f"The code in {file} is run: {', '.join(sections)}.")
+        for file, sections in folder.config.code_files().items()
+    ]
+    for sentence in [*destinations(endpoints), *code]:
+        print(sentence, file=sys.stderr, flush=True)
 
 
 def _next_items(reading: Transaction, plan: Plan, whole: Forecast) -> list[str]:
@@ -128,57 +143,6 @@ def _unknown_prices(prices: _Prices, dry_run: bool, max_cost: float | None) -> l
             f"--max-cost needs every price, and none is known for {listed(unknown)}. {_SET_A_PRICE}"
         )
     return [f"No price is known for {listed(unknown)}. {_SET_A_PRICE}"] if unknown and dry_run else []
-
-
-def _thinking_warnings(reading: Transaction, tasks: Iterable[Task]) -> list[str]:
-    return [
-        f"{endpoint.model} ({endpoint.label}) can think before it replies, and thinking is billed. Until "
-        "some of its replies are stored the estimate leaves that out, and may be several times too low."
-        for task in tasks
-        for endpoint in task.endpoints
-        if backend_for(endpoint.model).thinking_tokens(endpoint)
-        and work.usual_reply(reading, task.table, task.owners[0]) is None
-    ]
-
-
-def _estimated_rows(
-    reading: Transaction, plan: Plan, whole: Forecast, ids: Sequence[str], prices: _Prices
-) -> list[dict[str, Any]]:
-    rows = []
-    tasks = list(zip(plan.tasks, whole.job_counts, strict=True))
-    by_task = estimate(reading, plan, [task for task, counts in tasks if task.endpoints and counts.due], ids)
-    for task, counts in tasks:
-        estimates = by_task.get(task, {})
-        if not estimates:
-            rows.append(work_row(task, counts))
-        for number, (endpoint, guess) in enumerate(estimates.items()):
-            # A task's jobs are counted on its first model's row only, so that columns add up.
-            row = work_row(task, JobCounts() if number else counts, endpoint)
-            unpaid = guess if number else _less_batched(reading, task, ids, guess)
-            rows.append(row | _estimated(unpaid, prices.get(endpoint)))
-    return rows
-
-
-def _less_batched(reading: Transaction, task: Task, ids: Sequence[str], guess: Estimate) -> Estimate:
-    """Calls that are in a batch will not be made again."""
-    batched = batches.calls_by_item(reading, task.table.name, task.owners[0])
-    sent = sum(batched.get(item_id, 0) for item_id in ids)
-    if not (sent and guess.calls):
-        return guess
-    share = max(1 - sent / guess.calls, 0)
-    return Estimate(
-        round(guess.calls * share), round(guess.prompt_tokens * share), guess.completion_tokens * share
-    )
-
-
-def _estimated(guess: Estimate, price: Price | None) -> dict[str, Any]:
-    cost = price.of(guess.prompt_tokens, guess.completion_tokens) if price else None
-    return {
-        "calls": round(guess.calls),
-        "prompt_tokens": round(guess.prompt_tokens),
-        "completion_tokens": round(guess.completion_tokens),
-        "cost": cost if guess.calls else 0.0,
-    }
 
 
 def _spent_row(counter: TaskCounters, counts: JobCounts) -> dict[str, Any]:

@@ -51,6 +51,8 @@ class RunResult(Work):
     #: Whether all the work that was asked for is now stored. With a limit, that of the items taken.
     complete: bool
     warnings: tuple[str, ...]
+    #: For a dry run, the least and the most that the models with a known price should cost.
+    cost_range: tuple[float, float] | None = None
 
 
 def work_row(task: Task, counts: JobCounts, endpoint: Endpoint | None = None) -> dict[str, Any]:

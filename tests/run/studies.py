@@ -59,6 +59,11 @@ def shown(call):
     return *(name for name, _ in found), int(found[0][1])
 
 
+def messages(finished):
+    """The lines of standard error, without those that name where calls go."""
+    return [line for line in finished.err.splitlines() if not line.startswith("Calls ")]
+
+
 def start_run(path, *flags):
     """`arena run` in a process of its own."""
     return start_process(_run, str(path), *flags)

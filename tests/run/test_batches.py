@@ -1,7 +1,9 @@
+import json
 import math
 import os
 import signal
 import threading
+import time
 from collections import Counter
 
 import pytest
@@ -16,6 +18,7 @@ from tests.run.studies import (
     exit_code,
     imported,
     make_study,
+    messages,
     query,
     shown,
     start_run,
@@ -137,6 +140,120 @@ def test_a_batch_too_large_for_the_accounts_queue_is_sent_in_parts(cli, hosted, 
     assert_all_stored_and_paid_once(hosted, study)
 
 
+QUEUE_IS_FULL = {
+    "code": "token_limit_exceeded",
+    "message": "Enqueued token limit reached for the model. Limit: 90,000 enqueued tokens.",
+}
+
+
+def queue_of(hosted, room):
+    def fate(size):
+        queued = sum(b.size for b in hosted.batches.values() if not (b.error or hosted.has_ended(b)))
+        return ("failed", 0, QUEUE_IS_FULL) if size + queued > room() else ("completed", size, None)
+
+    return fate
+
+
+def accepted(hosted):
+    return [batch.size for batch in hosted.batches.values() if not batch.error]
+
+
+def test_a_batch_that_meets_a_passing_limit_waits_as_long_as_it_is_told_and_goes_whole(cli, hosted, study):
+    delay = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "0.4s"}
+    body = json.dumps({"error": {"code": 429, "status": "RESOURCE_EXHAUSTED", "details": [delay]}}).encode()
+    tries = []
+
+    def at(step):
+        if step == "create":
+            tries.append(time.monotonic())
+            return tries[-1] < tries[0] + 0.4 and Fault(429, body=body)
+        return None
+
+    hosted.at = at
+    assert cli("run", "--batch", "--study", judged(hosted, study, "gemini")).code == 0
+    assert (accepted(hosted), len(tries)) == ([18], 2)
+
+
+def test_a_batch_waits_for_the_queue_that_another_judge_filled_and_goes_whole(cli, hosted, study):
+    hosted.fate, hosted.polls_to_end = queue_of(hosted, lambda: 20), 4
+    toml = hosted.of("openai", "judges.j") + hosted.of("openai", "judges.k", params={"seed": 1})
+    assert cli("run", "--batch", "--study", make_study(study, toml, critiques=imported("xyz"))).code == 0
+    assert (accepted(hosted), hosted.count, hosted.files) == ([18, 18], 36, {})
+
+
+def test_a_batch_waits_for_the_queue_that_another_study_filled_and_goes_whole(cli, hosted, study):
+    hosted.fate = lambda size: ("completed", 0, None)
+    hosted.start("theirs", [(f"t{n}", {}) for n in range(15)], "").polls = -7
+    hosted.fate = queue_of(hosted, lambda: 20)
+    finished = cli("run", "--batch", "--study", judged(hosted, study))
+    assert (finished.code, accepted(hosted), len(hosted.batches)) == (0, [15, 18], 3)
+    assert "queue is full" in finished.err
+
+
+def test_batches_that_were_halved_grow_again_when_there_is_room(cli, hosted, study):
+    hosted.fate = queue_of(hosted, lambda: 1000 if accepted(hosted) else 1)
+    assert cli("run", "--batch", "--study", judged(hosted, study, items=10)).code == 0
+    assert accepted(hosted) == [1, 2, 4, 8, 16, 29]
+
+
+@pytest.mark.parametrize("name", ["openai", "azure"])
+def test_a_batchs_files_are_deleted_once_it_is_collected_and_not_before(cli, hosted, study, name):
+    faults = [Fault(429)]
+    hosted.at = lambda step: (step == "create" and faults and faults.pop()) or (step == "poll" and Fault(401))
+    cli("run", "--batch", "--study", judged(hosted, study, name))
+    assert len(hosted.files) == 3
+    hosted.at = lambda step: None
+    assert (cli("run", "--study", study).code, hosted.files) == (0, {})
+
+
+@pytest.mark.parametrize(
+    "params", [{"reasoning_effort": "high"}, {"thinking": {"type": "enabled", "budget_tokens": 20_000}}]
+)
+@pytest.mark.parametrize("batch", [False, True])
+def test_a_budget_never_lowers_claudes_cap_to_its_thinking_budget(hosted, study, params, batch):
+    judged(hosted, study, "anthropic", items=6, params=params)
+    hosted.reply = lambda call: Completion("[[A]]", usage=(100, 600))
+    done = Study.open(study).run(batch=batch, max_cost=0.25 if "thinking" in params else 0.06)
+    assert len({call.body["max_tokens"] for call in hosted.calls}) > 1
+    assert all(call.body["max_tokens"] > call.body["thinking"]["budget_tokens"] for call in hosted.calls)
+    assert done.work.failed.sum() == 0
+
+
+SCHEMA = {"type": "json_schema", "json_schema": {"name": "v", "schema": {"type": "object", "properties": {}}}}
+
+
+@pytest.mark.parametrize(
+    ("model", "params"),
+    [
+        ("openai/gpt-5.4-pro", {"reasoning_effort": "high", "response_format": SCHEMA}),
+        ("openai/responses/gpt-5.4", {}),
+        ("azure/deep", {"base_model": "gpt-5.4-pro", "reasoning_effort": "high"}),
+        ("azure/prod", {"base_model": "gpt-5.4", "reasoning_effort": "high"}),
+        ("openai/gpt-5.6", {}),
+        ("anthropic", {"response_format": SCHEMA}),
+        ("anthropic", {"response_format": {"type": "json_object"}}),
+        ("anthropic/claude-3-haiku-20240307", {"response_format": SCHEMA}),
+    ],
+)
+def test_a_call_in_a_batch_is_the_usual_call(hosted, study, model, params):
+    def reply(call):
+        text = {"flaw": "The sum."} if "tools" in call.body else "Wrong."
+        return Completion(text, "length" if "Question 1" in call.prompt else "stop")
+
+    hosted.reply, found = reply, []
+    for batch in (False, True):
+        path = make_study(study.with_name(str(batch)), hosted.of(model, "critics.c", params=params), items=2)
+        hosted.calls.clear()
+        hosted.exchanges.clear()
+        assert Study.open(path).run(batch=batch).complete
+        betas = {each.headers["anthropic-beta"] for each in hosted.exchanges if each.sent} - {None}
+        bodies = [call.body for call in sorted(hosted.calls, key=lambda call: call.prompt)]
+        stored = query(path, "SELECT critique, truncated, completion_tokens FROM critiques ORDER BY item_id")
+        found.append((bodies, betas, [(text, tokens) for text, _, tokens in stored]))
+    assert found[0] == found[1]
+    assert ([cut for _, cut, _ in stored], len(hosted.batches)) == ([0, 1], 1)
+
+
 @pytest.mark.parametrize("name", ["openai", "gemini"])
 def test_a_batch_that_is_refused_whole_says_why_and_fails_no_item(cli, hosted, study, name):
     hosted.fate = lambda size: ("failed", 0, {"code": "invalid", "message": "No batches for this one."})
@@ -148,7 +265,7 @@ def test_a_batch_that_is_refused_whole_says_why_and_fails_no_item(cli, hosted, s
 def test_a_wrong_key_is_one_line(cli, hosted, study):
     hosted.at = lambda step: Fault(401, f"Incorrect API key provided: {KEY}.")
     finished = cli("run", "--batch", "--study", judged(hosted, study, "anthropic"))
-    (line,) = finished.err.splitlines()
+    (line,) = messages(finished)
     assert ("key is missing or was refused" in line, KEY in line) == (True, False)
     assert Study.open(study).status().batches == ()
 

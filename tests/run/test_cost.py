@@ -3,6 +3,7 @@ import math
 import pytest
 
 from arena import Study
+from arena._core.text import dollars
 from arena._folder import StudyFolder
 from tests.provider import Completion
 from tests.run.studies import imported, make_study, query, verdicts, write_prompt
@@ -116,6 +117,44 @@ def test_a_reasoning_model_has_room_to_think_and_the_estimate_says_what_it_lacks
     assert (first.complete, first.warnings) == (True, ())
     planned = opened.run(dry_run=True)
     assert (planned.cost, planned.warnings) == (pytest.approx(first.cost, rel=0.02), ())
+
+
+@pytest.mark.parametrize("thinking", [10, 3000, 15_000])
+def test_the_dry_runs_range_holds_a_reasoning_models_cost_and_narrows(cli, provider, study, thinking):
+    provider.reply = lambda call: Completion("[[A]]", usage=(len(call.prompt) // 3, thinking))
+    toml = provider.section("judges.j", model="openai/gpt-5.4", params={"api_key": "dummy"})
+    opened = Study.open(make_study(study, toml, items=4, critiques=imported("xy")))
+    least, most = opened.run(dry_run=True).cost_range
+    assert f"between {dollars(least)} and {dollars(most)}" in cli("run", "--dry-run", "--study", study).out
+    first = opened.run(limit=1).cost
+    low, high = opened.run(dry_run=True).cost_range
+    rest = opened.run().cost
+    assert least < first + rest < most
+    assert low < rest < high < 5 * low
+
+
+@pytest.mark.parametrize(("tier", "factor"), [("flex", 0.5), ("priority", 2), ("auto", 1)])
+def test_a_service_tier_has_its_own_price_except_in_a_batch(hosted, study, tier, factor):
+    def planned(name, batch, **params):
+        toml = hosted.of("openai/gpt-5.4", "critics.c", params=params)
+        return Study.open(make_study(study.with_name(name), toml)).run(dry_run=True, batch=batch).cost
+
+    standard = planned("standard", False)
+    assert planned("tier", False, service_tier=tier) == pytest.approx(factor * standard)
+    assert planned("batch", True, service_tier=tier) == pytest.approx(standard / 2)
+
+
+def test_a_call_with_no_cap_does_not_pass_the_budget(provider, study):
+    provider.reply = billing(20_000, "Wrong.")
+    write_prompt(make_study(study, provider.section("critics.c", price=PRICE)), "critique", "{{ answer }}")
+    assert Study.open(study).run(max_cost=10).cost <= 10.01
+
+
+def test_a_call_that_broke_off_counts_against_the_budget(provider, study):
+    provider.reply = lambda call: Completion("It is", "abort")
+    make_study(study, provider.section("critics.c", price=PRICE, params={"max_tokens": 10}), items=20)
+    Study.open(study).run(max_cost=0.2)
+    assert 0 < provider.count * 0.02 <= 0.2
 
 
 def test_a_critics_thinking_is_not_counted_in_the_estimate_of_its_judges_prompts(provider, study):

@@ -7,7 +7,7 @@ import pytest
 
 from arena._models import scheduler
 from tests.provider import DROPPED, MALFORMED, Completion, Fault
-from tests.run.studies import configure, imported, make_study, query, verdicts, write_prompt
+from tests.run.studies import configure, imported, make_study, messages, query, verdicts, write_prompt
 
 pytestmark = pytest.mark.slow
 
@@ -101,7 +101,7 @@ def test_a_wrong_key_or_name_costs_one_call_and_one_line(cli, provider, study, f
     make_study(study, provider.section("judges.j", concurrency=16), items=50, critiques=imported("xy"))
     finished = cli("run", "--study", study)
     assert (finished.code, finished.out, provider.count, verdicts(study)) == (1, "", 1, [])
-    (line,) = finished.err.splitlines()
+    (line,) = messages(finished)
     assert line.startswith("error: judges.j: ")
     assert words in line
 
@@ -125,7 +125,7 @@ def test_a_server_that_is_down_is_one_line(cli, provider, study):
         closed.bind(("127.0.0.1", 0))
         toml = provider.section("critics.c", api_base=f"http://127.0.0.1:{closed.getsockname()[1]}/v1")
         finished = cli("run", "--study", make_study(study, toml, items=20))
-    (line,) = finished.err.splitlines()
+    (line,) = messages(finished)
     assert "cannot be reached" in line
 
 

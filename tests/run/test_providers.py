@@ -13,6 +13,7 @@ from arena._models import suggested
 from arena._models.call import Endpoint
 from arena._models.rate_limiter import RateLimiter
 from arena._models.served import catalog, keys
+from arena._models.served.params import Params
 from tests.hosted import KEY
 from tests.provider import Completion, Fault
 from tests.run.studies import imported, make_study, query, verdicts, write_prompt
@@ -358,3 +359,127 @@ def test_a_limit_moves_past_items_that_always_fail_and_then_gives_each_its_turn(
         opened.run(limit=1)
     tried = [call.prompt.partition("Question ")[2][0] for call in hosted.calls_to("c")]
     assert "".join(tried) == "012301"
+
+
+def quiz(cli, study, toml):
+    make_study(study, toml, items=0)
+    item = {"item_id": "q", "question": "2 + 2?", "choices": ["4", "5"], "key": "A"}
+    (study / "quiz.jsonl").write_text(json.dumps(item))
+    assert cli("import", study / "quiz.jsonl", "--study", study).code == 0
+    return cli("run", "--study", study)
+
+
+@pytest.mark.parametrize(
+    ("model", "limit", "calls"),
+    [("openai/gpt-5.4", 20, 1), ("openai/gpt-5.5", 20, 1), ("openai/gpt-5.4", 5, 2), ("azure/gpt-5.4", 5, 1)],
+)
+def test_token_probabilities_are_asked_for_as_the_provider_allows(cli, hosted, study, model, limit, calls):
+    def reply(call):
+        if call.body["top_logprobs"] > limit:
+            return Fault(400, f"Invalid value for 'top_logprobs': must be less than or equal to {limit}.")
+        if cap_of(call) < 16 or (call.model == "gpt-5.5" and call.body["reasoning_effort"] != "none"):
+            return Fault(
+                400, "Could not finish the message because max_tokens or model output limit was reached."
+            )
+        return Completion("A", chances={"A": 0.9, "B": 0.1})
+
+    hosted.reply = reply
+    finished = quiz(cli, study, hosted.of(model, "scorers.s", metric="choice_logprob"))
+    assert (finished.code, hosted.count, query(study, "SELECT DISTINCT score FROM answer_scores")) == (
+        0,
+        calls,
+        [(1,)],
+    )
+
+
+@pytest.mark.parametrize(
+    ("model", "params", "advice"),
+    [
+        ("gpt-5-mini", {}, 'metric = "choice"'),
+        ("gpt-5.4", {"reasoning_effort": "high"}, "Remove reasoning_effort"),
+    ],
+)
+def test_a_model_with_no_token_probabilities_gets_advice_that_fits(cli, hosted, study, model, params, advice):
+    toml = hosted.of(f"openai/{model}", "scorers.s", metric="choice_logprob", params=params)
+    assert (advice in quiz(cli, study, toml).err, hosted.count) == (True, 0)
+
+
+@pytest.mark.parametrize("base_model", ["gpt-5.4", "azure/gpt-5.4", "openai/gpt-5.4"])
+def test_base_model_gives_a_deployment_its_effort_its_room_and_its_price(hosted, study, base_model):
+    toml = hosted.of(
+        "azure/judge-prod", "critics.c", base_model=base_model, params={"reasoning_effort": "high"}
+    )
+    done = Study.open(make_study(study, toml, items=1)).run(max_cost=5)
+    (call,) = hosted.calls
+    assert (call.model, call.body["reasoning_effort"], cap_of(call)) == ("judge-prod", "high", 17_024)
+    assert (done.cost, done.warnings) == (pytest.approx((100 * 2.5 + 10 * 15) / 1e6), ())
+
+
+def test_a_deployment_with_no_base_model_still_gets_its_effort(hosted, study):
+    toml = hosted.of("azure/judge-prod", "critics.c", params={"reasoning_effort": "high"})
+    opened = Study.open(make_study(study, toml, items=1))
+    assert "base_model" in opened.run(dry_run=True).warnings[0]
+    opened.run()
+    assert hosted.calls[0].body["reasoning_effort"] == "high"
+
+
+@pytest.mark.parametrize("model", ["ollama/qwen3", "hosted_vllm/qwen3"])
+def test_a_logprob_judge_on_ones_own_server_does_not_think(cli, hosted, study, model):
+    def reply(call):
+        thinks = call.body.get(
+            "think", call.body.get("chat_template_kwargs", {}).get("enable_thinking", True)
+        )
+        return Completion("", "length") if thinks else Completion("A", chances={"A": 0.9, "B": 0.1})
+
+    hosted.reply = reply
+    make_study(study, hosted.of(model, "judges.j", mode="logprob"), items=1, critiques=imported("xy"))
+    assert cli("run", "--study", study).code == 0
+
+
+@pytest.mark.parametrize("model", ["openai/gpt-5.6", "azure/gpt-5.6"])
+def test_openais_later_models_write_only_each_items_start_to_the_cache(hosted, study, model):
+    cache = set()
+
+    def reply(call):
+        start, rest = call.body["messages"][0]["content"]
+        assert start["prompt_cache_breakpoint"] == call.body["prompt_cache_options"] == {"mode": "explicit"}
+        assert "prompt_cache_breakpoint" not in rest
+        hit = start["text"] in cache
+        cache.add(start["text"])
+        return Completion("[[A]]", usage=(5100, 10), cached=5000 * hit, written=5000 * (not hit))
+
+    hosted.reply = reply
+    done = long_judging(study, hosted.of(model, "judges.j", price={"input": 1, "output": 5})).run()
+    assert done.cost == pytest.approx((3 * 5000 * 1.25 + 15 * 5000 * 0.1 + 18 * (100 * 1 + 10 * 5)) / 1e6)
+
+
+@pytest.mark.parametrize(("model", "refused"), [("openai/gpt-5.4", 0), ("azure/gpt-5.6", 1)])
+def test_a_model_that_takes_no_breakpoint_gets_none(hosted, study, model, refused):
+    unknown = Fault(400, "Unknown parameter: 'messages[0].content[0].prompt_cache_breakpoint'.")
+    hosted.reply = lambda call: unknown if "prompt_cache" in str(call.body) else "[[A]]"
+    assert long_judging(study, hosted.of(model, "judges.j")).run().complete
+    assert hosted.count == 18 + refused
+
+
+@pytest.mark.parametrize("reason", ["repetition", "model_length"])
+@pytest.mark.parametrize(
+    ("model", "prompt"),
+    [("hosted_vllm/c", "critique"), ("hosted_vllm/c", "alpaca"), ("openai/c", "critique")],
+)
+def test_a_reply_that_the_server_cut_short_is_flagged(hosted, study, reason, model, prompt):
+    hosted.reply = lambda call: Completion("No no no", reason)
+    Study.open(make_study(study, hosted.of(model, "critics.c", prompt=prompt), items=1)).run()
+    assert critiques(study, "status, truncated") == [("ok", 1)]
+
+
+def test_a_litellm_proxy_is_told_not_to_answer_with_another_model(hosted, study):
+    Study.open(make_study(study, hosted.of("litellm_proxy/c", "critics.c"), items=1)).run()
+    assert hosted.calls[0].body["disable_fallbacks"] is True
+
+
+@pytest.mark.parametrize("model", ["claude-haiku-4-5", "claude-sonnet-4-6"])
+@pytest.mark.parametrize("effort", ["minimal", "low", "medium", "high", "max"])
+def test_claudes_thinking_budget_is_the_one_that_litellm_sends(model, effort):
+    endpoint, params = Endpoint("", f"anthropic/{model}"), {"reasoning_effort": effort}
+    sent = Params(endpoint, print).native(params)["thinking"].get("budget_tokens", 0)
+    assert catalog.thinking_budget(endpoint, params) == sent

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from arena._cli.output import result, warn
+from arena._core.text import dollars
 from arena._study import Study
 
 if TYPE_CHECKING:
@@ -54,7 +55,9 @@ def show(outcome: "RunResult") -> int:
     if outcome.rows:
         result(f"{work_table(outcome.rows)}\n")
     if outcome.dry_run:
-        result(f"Dry run: it would take {spend(outcome, estimated=True)}. No call was made.")
+        least, most = outcome.cost_range or (0, 0)
+        bounds = f" Expect between {dollars(least)} and {dollars(most)}." if most else ""
+        result(f"Dry run: it would take {spend(outcome, estimated=True)}.{bounds} No call was made.")
         warn(outcome.warnings)
         return 0
     left = sum(row["left"] for row in outcome.rows)

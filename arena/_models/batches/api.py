@@ -25,7 +25,7 @@ JSON = {"Content-Type": "application/json"}
 
 
 @dataclass(frozen=True)
-class Submission:
+class SentBatch:
     """What is known of a batch before the provider has given it an id."""
 
     name: str  # ours
@@ -35,7 +35,7 @@ class Submission:
 
 
 @dataclass(frozen=True)
-class Progress:
+class BatchState:
     done: int
     #: Once it has ended: "completed", "failed", "expired" or "cancelled".
     ending: str | None
@@ -58,7 +58,7 @@ class BatchApi(ABC):
     def __init__(self, endpoint: Endpoint, notify: Callable[[str], None]) -> None:
         self.params = Params(endpoint, notify)
         self._endpoint = endpoint
-        self._model = catalog.provider_of(endpoint)[1]
+        self._model = catalog.provider_of(endpoint)[1].removeprefix("responses/")
         self._key = key_of(endpoint)
         self._base = self._address()
         self._client = http_client(endpoint, {})
@@ -78,19 +78,27 @@ class BatchApi(ABC):
         return ""
 
     @abstractmethod
-    async def create(self, submission: Submission, lines: Sequence[bytes]) -> str:
+    async def create(self, sent_batch: SentBatch, lines: Sequence[bytes]) -> str:
         """Start the batch, and return the provider's id for it. From here on it is paid for."""
 
     @abstractmethod
-    async def find(self, submission: Submission, known: Collection[str]) -> str | None:
+    async def find(self, sent_batch: SentBatch, known: Collection[str]) -> str | None:
         """The id of a batch whose creation was not confirmed, or None. `known` are other batches' ids."""
 
     @abstractmethod
-    async def progress(self, batch_id: str) -> Progress: ...
+    async def progress(self, batch_id: str) -> BatchState: ...
 
     @abstractmethod
-    def results(self, name: str, ended: Progress) -> AsyncIterator[Result]:
+    def results(self, name: str, ended: BatchState) -> AsyncIterator[Result]:
         """In any order. A call that was never made may have none."""
+
+    @abstractmethod
+    async def unfinished(self) -> set[str]:
+        """The ids of the account's latest batches that take up room in this model's queue."""
+
+    async def delete_files(self, upload: str, ended: BatchState | None = None) -> None:
+        """Delete what the provider keeps of a batch that is closed, or was never made. It never raises."""
+        return
 
     async def close(self) -> None:
         await self._client.aclose()
@@ -108,12 +116,10 @@ class BatchApi(ABC):
         return copy.deepcopy(self._translated[key])
 
     def _request(self, method: str, path: str, **options: Any) -> httpx.Request:
-        # The section's own headers come last, as they do in other calls.
-        headers = {**self._headers(), **options.pop("headers", {})}
-        request = self._client.build_request(method, f"{self._base}/{path}", headers=headers, **options)
-        own = {name: self._client.headers[name] for name in self._headers() if name in self._client.headers}
-        request.headers.update(own)
-        return request
+        # The section's own headers win, as they do in other calls.
+        ours = {name: value for name, value in self._headers().items() if name not in self._client.headers}
+        headers = {**ours, **options.pop("headers", {})}
+        return self._client.build_request(method, f"{self._base}/{path}", headers=headers, **options)
 
     async def _json(self, method: str, path: str, **options: Any) -> Any:
         return checked(await self._client.send(self._request(method, path, **options))).json()
@@ -155,7 +161,7 @@ async def _lines(response: httpx.Response) -> AsyncIterator[bytes]:
 
 
 def completion(
-    text: str, finish_reason: str, usage: Mapping[str, Any], logprobs: Any = None
+    text: Any, finish_reason: str, usage: Mapping[str, Any], logprobs: Any = None
 ) -> dict[str, Any]:
     """A reply in OpenAI's form."""
     choice = {"message": {"content": text}, "finish_reason": finish_reason, "logprobs": logprobs}

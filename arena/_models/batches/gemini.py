@@ -5,7 +5,7 @@ import re
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from typing import Any
 
-from arena._models.batches.api import JSON, BatchApi, Progress, Result, Submission, completion, id_of_call
+from arena._models.batches.api import JSON, BatchApi, BatchState, Result, SentBatch, completion, id_of_call
 from arena._models.call import Request
 from arena._models.served.client import load_litellm
 from arena._models.served.http import HttpError, encoded
@@ -29,24 +29,33 @@ class GeminiBatches(BatchApi):
         body = transform_request_body(messages, self._model, self._native(params), "gemini", {}, None)
         return encoded({"request": body, "metadata": {"key": call_id}})
 
-    async def create(self, submission: Submission, lines: Sequence[bytes]) -> str:
+    async def create(self, sent_batch: SentBatch, lines: Sequence[bytes]) -> str:
         form = b'{"batch":{"displayName":%b,"inputConfig":{"requests":{"requests":[%b]}}}}'
-        body = form % (encoded(submission.name), b",".join(lines))
+        body = form % (encoded(sent_batch.name), b",".join(lines))
         path = f"models/{self._model}:batchGenerateContent"
         return str((await self._json("POST", path, content=body, headers=JSON))["name"])
 
-    async def find(self, submission: Submission, known: Collection[str]) -> str | None:
+    async def find(self, sent_batch: SentBatch, known: Collection[str]) -> str | None:
         token: dict[str, str] = {}
         while True:
             page = await self._json("GET", "batches", params={"pageSize": 100, **token})
             for operation in page.get("operations", ()):
-                if operation["metadata"].get("displayName") == submission.name:
+                if operation["metadata"].get("displayName") == sent_batch.name:
                     return str(operation["name"])
             if not page.get("nextPageToken"):
                 return None
             token = {"pageToken": page["nextPageToken"]}
 
-    async def progress(self, batch_id: str) -> Progress:
+    async def unfinished(self) -> set[str]:
+        page = await self._json("GET", "batches", params={"pageSize": 100})
+        return {
+            operation["name"]
+            for operation in page.get("operations", ())
+            if not operation.get("done")
+            and operation["metadata"].get("model", self._model).removeprefix("models/") == self._model
+        }
+
+    async def progress(self, batch_id: str) -> BatchState:
         operation = await self._json("GET", batch_id)
         batch = operation.get("metadata", {})
         counts = batch.get("batchStats", {})
@@ -55,9 +64,9 @@ class GeminiBatches(BatchApi):
         if operation.get("done") and not ending:
             ending = "failed" if "error" in operation else "completed"
         cause = operation.get("error") or {"message": "The provider gave no reason."}
-        return Progress(done, ending, _error(cause) if ending == "failed" else None, operation)
+        return BatchState(done, ending, _error(cause) if ending == "failed" else None, operation)
 
-    async def results(self, name: str, ended: Progress) -> AsyncIterator[Result]:
+    async def results(self, name: str, ended: BatchState) -> AsyncIterator[Result]:
         output = ended.body.get("response") or ended.body.get("metadata", {}).get("output") or {}
         rows = output.get("inlinedResponses", [])
         for number, row in enumerate(rows.get("inlinedResponses", []) if isinstance(rows, dict) else rows):

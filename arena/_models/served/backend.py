@@ -12,6 +12,8 @@ class ServedBackend(Backend):
     max_logprobs = 20  # providers list no more
     price = staticmethod(catalog.price)
     thinking_tokens = staticmethod(catalog.thinking_tokens)
+    thinking_budget = staticmethod(catalog.thinking_budget)
+    longest_reply = staticmethod(catalog.longest_reply)
     cache_minimum = staticmethod(catalog.cache_minimum)
     warnings = staticmethod(catalog.retirement)
     check = staticmethod(keys.check)

@@ -5,7 +5,7 @@ import os
 
 from arena._core.errors import ArenaError
 from arena._models.call import Endpoint
-from arena._models.served.catalog import OLLAMA, provider_of
+from arena._models.served.catalog import OLLAMA, PLAIN_PREFIXES, provider_of
 from arena._models.served.client import load_litellm
 
 #: The variables in which litellm looks. It is asked about other providers, which is slower.
@@ -36,6 +36,23 @@ def token_of(endpoint: Endpoint) -> str:
     """The bearer token that Anthropic and Azure take in place of a key, or ""."""
     name = _TOKENS.get(provider_of(endpoint)[0])
     return str(endpoint.connection.get(name) or _variable(name.upper())) if name else ""
+
+
+def variables_sent(endpoint: Endpoint) -> list[str]:
+    """The environment variables whose values sign in this model's calls."""
+    if endpoint.api_key_env:
+        return [endpoint.api_key_env]
+    if endpoint.connection.get("api_key"):
+        return []
+    provider = provider_of(endpoint)[0]
+    names = [*_VARIABLES.get(provider, [f"{provider.upper()}_API_KEY"]), _TOKENS.get(provider, "").upper()]
+    if provider not in (*_VARIABLES, *PLAIN_PREFIXES):
+        litellm = load_litellm()
+        key = litellm.get_llm_provider(endpoint.model, api_base=endpoint.connection.get("api_base"))[2]
+        names += [name for name, value in os.environ.items() if key and value == key]
+        if not key and provider in (*litellm.openai_compatible_providers, "custom_openai"):
+            names.append("OPENAI_API_KEY")  # litellm falls back on it
+    return [name for name in names if _variable(name)][:1]
 
 
 def azure_token(endpoint: Endpoint) -> str:

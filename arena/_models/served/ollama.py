@@ -1,7 +1,7 @@
 """Calls to Ollama's own API.
 
-Ollama cuts a prompt that does not fit unless it is told not to. Neither litellm nor Ollama's
-OpenAI-compatible routes can tell it.
+Ollama cuts a prompt that does not fit unless it is told not to, which its OpenAI-compatible routes cannot do.
+litellm could tell it, but drops the token probabilities from Ollama's replies.
 """
 
 import os
@@ -79,6 +79,7 @@ def _settings(params: Mapping[str, Any]) -> dict[str, Any]:
     if "logprobs" in options:  # on the text route, it is the number itself
         settings |= {"top_logprobs": options.pop("top_logprobs", options["logprobs"]), "logprobs": True}
         del options["logprobs"]
+        settings.setdefault("think", False)  # or the few tokens allowed would all go on thinking
     if "reasoning_effort" in options:
         effort = options.pop("reasoning_effort")
         settings["think"] = effort if effort in ("low", "medium", "high") else effort != "none"

@@ -1,13 +1,28 @@
 """The parameters that really go to one model: those asked for, less those that it is known to refuse."""
 
-from collections.abc import Callable, Collection, Mapping
+import re
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from arena._models.call import AnyRequest, EmbeddingRequest, Endpoint, Request
 from arena._models.faults import Unsuitable, refused_param
 from arena._models.served import catalog
 from arena._models.served.client import load_litellm
-from arena._models.tokens import CAPS
+from arena._models.tokens import CAPS, above_thinking
+
+#: OpenAI's reasoning models spend a few tokens before the first that shows, and refuse a cap that ends there.
+_LEAST_REASONING_CAP = 16
+_AZURE_LOGPROBS = 5
+_LOGPROBS_LIMIT = re.compile(
+    r"logprobs.{0,80}?(?:less than or equal to|greater than max allowed:|<=) ?(\d+)", re.IGNORECASE
+)
+_CAP_TOO_LOW = re.compile(r"max_tokens or model output limit was reached|max_output_tokens.*below minimum")
+#: litellm's own options that change where a call goes, or copy it elsewhere.
+_REROUTING = re.compile(
+    r"custom_llm_provider|azure|deployment_id|model_list|use_litellm_proxy|\w*(callback|fallback)\w*"
+)
+_CACHE_OPTIONS = "prompt_cache_options"
+_TEMPLATE_OPTIONS = "chat_template_kwargs"
 
 
 class Params:
@@ -18,22 +33,37 @@ class Params:
         self._notify = notify
         self._provider, self._name = catalog.provider_of(endpoint)
         self._is_claude = catalog.is_claude(endpoint)
+        self._entry = catalog.entry_of(endpoint)
+        self._breakpoints = catalog.caches_at_breakpoints(endpoint)
+        reasons = self._provider in ("openai", "azure") and catalog.thinking_tokens(endpoint)
+        self._least_cap = _LEAST_REASONING_CAP if reasons else 1
+        self._most_logprobs = _AZURE_LOGPROBS if self._provider == "azure" else None
+        self._told_of_thinking = False
         self._refused: set[str] = set()
         self._checked: set[str] = set()
 
     def of(self, request: AnyRequest) -> dict[str, Any]:
         """As OpenAI names them. Raises `Unsuitable` if the model cannot do what is asked."""
         params = dict(request.params)
+        for name in filter(_REROUTING.fullmatch, params):
+            raise Unsuitable(
+                f"{name} would send texts or a key somewhere that model and api_base do not show. "
+                "Remove it from params."
+            )
         if isinstance(request, EmbeddingRequest):
             return params
-        if request.top_logprobs and request.route == "text":
-            params["logprobs"] = request.top_logprobs
-        elif request.top_logprobs:
-            params |= {"logprobs": True, "top_logprobs": request.top_logprobs}
+        if request.top_logprobs:
+            self._ask_for_logprobs(params, request)
+        if self._provider == "azure" and not self._entry and "reasoning_effort" in params:
+            # litellm cannot tell what a deployment with a name of its own takes, so Azure is left to say.
+            params.setdefault("allowed_openai_params", ["reasoning_effort"])
         if request.route == "chat" and self._provider not in catalog.OLLAMA:
             self._check(params)
         if self._is_claude:
             self._fit_claude(params)
+        if self._breakpoints and request.route == "chat":
+            # Otherwise each whole prompt is written to the cache, at a higher price, and never read.
+            params.setdefault(_CACHE_OPTIONS, {"mode": "explicit"})
         if self._provider == "openrouter":  # or it drops the middle of a prompt that does not fit
             params["transforms"] = []
         if self.ceiling:
@@ -41,42 +71,81 @@ class Params:
         if "max_tokens" in self._refused & params.keys():
             params.setdefault("max_completion_tokens", params["max_tokens"])
         if self._refused & {"logprobs", "top_logprobs"}:
-            raise Unsuitable(
-                f"{self._endpoint.model} gives no token probabilities. "
-                'Name another model, or for a judge set mode = "pairwise".'
-            )
+            raise Unsuitable(self._why_no_logprobs(params))
         return {name: value for name, value in params.items() if name not in self._refused}
 
     def messages(self, request: Request) -> list[dict[str, Any]]:
-        """Claude caches the start of a prompt only up to a mark. Other models need none."""
-        if not (self._is_claude and request.shared):
+        """Claude and OpenAI's later models cache a prompt's start only up to a mark. Others need none."""
+        mark: dict[str, Any] = {}
+        if self._is_claude:
+            mark = {"cache_control": {"type": "ephemeral"}}
+        elif self._breakpoints and _CACHE_OPTIONS not in self._refused:
+            mark = {"prompt_cache_breakpoint": {"mode": "explicit"}}
+        if not (mark and request.shared):
             return [{"role": "user", "content": request.prompt}]
         start, rest = request.prompt[: request.shared], request.prompt[request.shared :]
-        marked = {"type": "text", "text": start, "cache_control": {"type": "ephemeral"}}
+        marked = {"type": "text", "text": start, **mark}
         return [{"role": "user", "content": [marked, {"type": "text", "text": rest}]}]
 
     def native(self, params: Mapping[str, Any]) -> dict[str, Any]:
         """The parameters as the provider names them."""
         found = load_litellm().utils.get_optional_params(
-            model=self._name, custom_llm_provider=self._provider, drop_params=False, **params
+            model=self._name.removeprefix("responses/"),
+            custom_llm_provider=self._provider,
+            drop_params=False,
+            **params,
         )
         return dict(found)
 
-    def learn(self, error: Exception, params: Collection[str]) -> bool:
-        """Send no more a parameter that the error names as refused. Returns whether it named one."""
+    def learn(self, error: Exception, params: Mapping[str, Any]) -> bool:
+        """Keep to a limit that the error states, or drop a parameter that it refuses. False if neither."""
+        limit = _LOGPROBS_LIMIT.search(str(error))
+        if limit and 0 < int(limit[1]) < params.get("top_logprobs", params.get("logprobs", 0)):
+            self._most_logprobs = int(limit[1])
+            return True
+        tight = any(params[name] < _LEAST_REASONING_CAP for name in CAPS.intersection(params))
+        if tight and "top_logprobs" in params and _CAP_TOO_LOW.search(str(error)):
+            self._least_cap = _LEAST_REASONING_CAP
+            return True
         name = refused_param(error, params)
+        if getattr(error, "status_code", None) in (400, 422):
+            # These are ours, and older servers refuse them in many wordings.
+            own = {"prompt_cache": _CACHE_OPTIONS, _TEMPLATE_OPTIONS: _TEMPLATE_OPTIONS}
+            name = next((own[word] for word in own if word in str(error) and own[word] in params), name)
         if name:
             self._refuse(name)
         return name is not None
+
+    def _ask_for_logprobs(self, params: dict[str, Any], request: Request) -> None:
+        """As many as the provider gives, from a model that does not think first."""
+        count = min(request.top_logprobs, self._most_logprobs or request.top_logprobs)
+        if request.route == "text":
+            params["logprobs"] = count
+            return
+        params |= {"logprobs": True, "top_logprobs": count}
+        params |= {name: max(params[name], self._least_cap) for name in CAPS.intersection(params)}
+        thinks = self._entry.get("default_reasoning_effort") != "none"
+        if thinks and self._entry.get("supports_none_reasoning_effort"):
+            params.setdefault("reasoning_effort", "none")
+        if self._provider == "hosted_vllm" and _TEMPLATE_OPTIONS not in params.get("extra_body", ()):
+            params.setdefault(_TEMPLATE_OPTIONS, {"enable_thinking": False})
+
+    def _why_no_logprobs(self, params: Mapping[str, Any]) -> str:
+        lack = f"{self._endpoint.model} gives no token probabilities"
+        thinks = params.get("reasoning_effort", "none") != "none"
+        if thinks and self._entry.get("supports_none_reasoning_effort"):
+            return f"{lack} while it thinks. Remove reasoning_effort from its params."
+        if self._endpoint.label.startswith("scorers."):
+            return f'{lack}. Name another model, or have it answer and use metric = "choice".'
+        return f'{lack}. Name another model, or set mode = "pairwise".'
 
     def _check(self, params: Mapping[str, Any]) -> None:
         """Ask litellm which parameters it knows this model to refuse: its `drop_params` would not say."""
         for name in sorted(params.keys() - self._checked):
             self._checked.add(name)
-            # Whether a model takes a parameter can depend on these two, as with temperature.
-            others = {
-                key: params[key] for key in ("reasoning_effort", "allowed_openai_params") if key in params
-            }
+            # Whether a model takes a parameter can depend on these, as with temperature.
+            deciding = ("reasoning_effort", "allowed_openai_params", "base_model")
+            others = {key: params[key] for key in deciding if key in params}
             if name in others or not self._accepts(others):
                 others.pop("reasoning_effort", None)
             if not self._accepts({**others, name: params[name]}):
@@ -96,6 +165,15 @@ class Params:
         if asked_to_think or params.get("reasoning_effort") not in (None, "none"):
             for name in sorted(params.keys() & {"temperature", "top_k", "top_p"}):
                 self._refuse(name, " while it thinks")
+        budget = catalog.thinking_budget(self._endpoint, params)
+        for name in CAPS.intersection(params):
+            if params[name] <= budget and not self._told_of_thinking:
+                self._told_of_thinking = True
+                self._notify(
+                    f"{self._endpoint.label}: {self._endpoint.model} needs {name} above its thinking budget, "
+                    f"so that budget of {budget:,} is added."
+                )
+            params[name] = above_thinking(params[name], budget)
         if {"temperature", "top_p"} <= params.keys() - self._refused:
             self._refuse("top_p", " beside temperature")
         # A stop of white space is refused too. Critiques and answers are cut at it afterwards.

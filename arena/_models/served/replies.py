@@ -16,6 +16,8 @@ Logprobs = tuple[tuple[tuple[str, float], ...], ...]
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError)
 #: Finish reasons of a server that gave up in mid-reply.
 _ABORTED = ("error", "abort", "network_error", "insufficient_system_resource")
+#: Those of a reply that was cut short. vLLM ends one that loops, and Mistral one that fills the context.
+_CUT_SHORT = ("length", "repetition", "model_length")
 #: litellm removes a <think> block only on the chat route, and only if the block is closed.
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 
@@ -51,9 +53,13 @@ def read_completion(body: Mapping[str, Any], sent: Mapping[str, Any], price: Pri
     choice = body["choices"][0]
     message = choice.get("message") or {"content": choice["text"]}
     reason = choice.get("finish_reason")
+    native = str(body.get("native_finish_reason") or choice.get("native_finish_reason")).lower()
     if message.get("content") is None and reason is None:
         raise ValueError
-    check_finished(str(reason))
+    if native in _ABORTED or str(reason).lower() in _ABORTED:
+        raise TransientError("The server broke off its reply.", billed=True)
+    if native in _CUT_SHORT or reason in _CUT_SHORT:
+        reason = "length"
     text = text_of(message.get("content"))
     refusal = message.get("refusal") or text_of(message.get("content"), "refusal")
     if refusal and not text.strip():
@@ -70,11 +76,6 @@ def read_embeddings(body: Mapping[str, Any], sent: Mapping[str, Any], price: Pri
     rows = sorted(body["data"], key=lambda row: row["index"])
     vectors = [[float(number) for number in row["embedding"]] for row in rows]
     return replace(blank_reply(sent, _usage(body.get("usage") or {}), price), vectors=vectors)
-
-
-def check_finished(reason: str) -> None:
-    if reason.lower() in _ABORTED:
-        raise TransientError("The server broke off its reply.")
 
 
 def text_of(content: Any, kind: str = "text") -> str:

@@ -31,6 +31,9 @@ class ServedModel:
         self._connection = {**endpoint.connection, "timeout": endpoint.timeout}
         if endpoint.api_key_env:
             self._connection["api_key"] = key_of(endpoint)
+        self._model = endpoint.model
+        if endpoint.base_model and catalog.uses_responses_route(endpoint):  # litellm goes by the name alone
+            self._model = f"{provider}/responses/{self._name.removeprefix('responses/')}"
         self._told_of_cap = False
         if not self._ollama:
             load_litellm()  # now, so that it takes nothing from the first call's time limit
@@ -45,7 +48,8 @@ class ServedModel:
                 async with asyncio.timeout(self._endpoint.timeout + 1):
                     body = await (native.call if native else self._call)(request, params)
             except TimeoutError:
-                raise TransientError(f"No reply came within {self._endpoint.timeout:g} s.") from None
+                late = f"No reply came within {self._endpoint.timeout:g} s."
+                raise TransientError(late, billed=True) from None
             except Exception as error:
                 request = self._amended(request, params, error, lowered=request is not asked)
                 continue
@@ -88,8 +92,10 @@ class ServedModel:
     async def _call(self, request: AnyRequest, params: Mapping[str, Any]) -> Mapping[str, Any]:
         litellm = load_litellm()
         originals: list[Any] = []  # the server's own body is among them
-        common = {"model": self._endpoint.model, "num_retries": 0, "max_retries": 0}
+        common = {"model": self._model, "num_retries": 0, "max_retries": 0}
         common |= {**self._connection, **params}
+        if self._model.startswith("litellm_proxy/"):  # or another model's reply would be stored as this one's
+            common["extra_body"] = {"disable_fallbacks": True, **params.get("extra_body", {})}
         common["logger_fn"] = lambda details: originals.append(details.get("original_response"))
         try:
             if isinstance(request, EmbeddingRequest):
@@ -116,12 +122,11 @@ class ServedModel:
             elif isinstance(request, EmbeddingRequest):
                 reply = replies.read_embeddings(body, sent, self._price)
             else:
-                replies.check_finished(body.get("native_finish_reason", ""))
                 reply = replies.read_completion(body, sent, self._price)
             if isinstance(request, EmbeddingRequest) and len(reply.vectors) != len(request.texts):
                 raise ValueError
         except replies.MALFORMED:
-            raise TransientError("The reply was malformed.") from None
+            raise TransientError("The reply was malformed.", billed=True) from None
         billed = body.get("billed") if reply.prompt_tokens and not self._endpoint.price else None
         return replace(reply, cost=billed) if billed else reply
 

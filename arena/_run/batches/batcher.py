@@ -135,5 +135,6 @@ class Batcher:
         api = batch_api(endpoint)
         if api and endpoint not in self._senders:
             its_api = api(endpoint, self._context.notify)
-            self._senders[endpoint] = Sender(endpoint, its_api, self._context, self._jobs[endpoint])
+            jobs, everyone = self._jobs[endpoint], self._senders.values()
+            self._senders[endpoint] = Sender(endpoint, its_api, self._context, jobs, everyone)
         return self._senders.get(endpoint)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from typing import Any
 
-from arena._models.batches.api import NotYetKnown, Progress, Submission, id_of_call
+from arena._models.batches.api import BatchState, NotYetKnown, SentBatch, id_of_call
 from arena._models.call import CallError, Reply
 from arena._models.faults import StopError, TransientError
 from arena._models.served.http import HttpError
@@ -45,9 +45,9 @@ class Collector:
         batch = self._batch
         # Taken before the provider is asked: an answer says nothing of what happened after the question.
         age = abs(time.time() - batch.sent_at)
-        submission = Submission(batch.name, batch.calls, batch.upload, batch.sent_at)
+        sent_batch = SentBatch(batch.name, batch.calls, batch.upload, batch.sent_at)
         try:
-            provider_id = batch.provider_id or await self._api.find(submission, known)
+            provider_id = batch.provider_id or await self._api.find(sent_batch, known)
         except NotYetKnown:
             return False
         if provider_id is None:
@@ -57,7 +57,7 @@ class Collector:
         except HttpError as error:
             if error.status_code != 404:
                 raise
-            return self._is_gone(age) and await self._collect(Progress(0, "lost", None, {}))
+            return self._is_gone(age) and await self._collect(BatchState(0, "lost", None, {}))
         if (provider_id, progress.done) != (batch.provider_id, batch.done):
             await self._write(
                 partial(batches.confirm, name=batch.name, provider_id=provider_id, done=progress.done)
@@ -69,7 +69,7 @@ class Collector:
             raise OtherAccount
         return age >= SETTLING_SECONDS + self._batch.calls / _CALLS_SETTLED_A_SECOND
 
-    async def _collect(self, ended: Progress) -> bool:
+    async def _collect(self, ended: BatchState) -> bool:
         stored = await self._write(partial(batches.calls_of_batch, name=self._batch.name))
         calls = {id_of_call(call.batch, call.place): call for call in stored}
         try:
@@ -90,9 +90,10 @@ class Collector:
             fate = _FATES.get(ended.ending or "", "ended")
             failure = CallError(f"The batch {fate}, and gave no result for this call.")
             await self._save({call.place: failure for call in calls.values() if call.outcome is None})
-        return await self._close()
+            self._sender.grow()
+        return await self._close(ended)
 
-    async def _download(self, ended: Progress, calls: dict[str, BatchCall]) -> None:
+    async def _download(self, ended: BatchState, calls: dict[str, BatchCall]) -> None:
         """Removes from `calls` each one that has a result."""
         found: dict[int, Reply | CallError] = {}
         async for call_id, result in self._api.results(self._batch.name, ended):
@@ -109,7 +110,7 @@ class Collector:
         """None if the fault is the section's and not the item's. That call is left, and has not failed."""
         sent = json.loads(call.sent)
         if isinstance(result, HttpError):
-            if self._api.params.learn(result, sent.keys() - {"model"}):
+            if self._api.params.learn(result, {name: sent[name] for name in sent.keys() - {"model"}}):
                 return None
             fault = self._sender.fault(result)
             if isinstance(fault, StopError):
@@ -131,8 +132,10 @@ class Collector:
         if rows:
             await self._write(partial(batches.save_outcomes, name=self._batch.name, outcomes=rows))
 
-    async def _close(self) -> bool:
+    async def _close(self, ended: BatchState | None = None) -> bool:
         await self._write(partial(batches.close, name=self._batch.name))
         self._sender.open.discard(self._batch.name)
         self._context.budget.release(self._batch.name, self._cost)
+        # Only now: a run that was killed before the batch was closed must find its results again.
+        await self._api.delete_files(self._batch.upload, ended)
         return True

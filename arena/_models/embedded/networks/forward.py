@@ -56,7 +56,7 @@ class PrefixCache:
         return output.logits[0, -1].float().cpu(), self._key_values
 
 
-class Batch:
+class PaddedBatch:
     """Replies that grow together, one token a step."""
 
     def __init__(self, model: Any, caches: Sequence[KeyValues]) -> None:

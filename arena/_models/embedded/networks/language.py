@@ -98,7 +98,7 @@ class LanguageModel:
         return batches
 
     def _generate_batch(self, jobs: list[_Generation]) -> None:
-        batch: forward.Batch | forward.Single
+        batch: forward.PaddedBatch | forward.Single
         if self._prefix_cache is None:
             (job,) = jobs
             seq2seq = self._model.config.is_encoder_decoder
@@ -115,7 +115,7 @@ class LanguageModel:
             jobs = [job for job in jobs if job.outcome is None]
             if not jobs:
                 return
-            batch = forward.Batch(self._model, caches)
+            batch = forward.PaddedBatch(self._model, caches)
             del caches
         while any(job.outcome is None for job in jobs):
             rows = [row for row, job in enumerate(jobs) if job.outcome is None]

@@ -24,7 +24,7 @@ _GPU_TOKENS = 2048  # in one forward pass
 
 
 @dataclass(frozen=True)
-class Example:
+class TrainingPair:
     tokens: list[int]
     reply_start: int
 
@@ -56,19 +56,19 @@ class Trainer:
         self._optimizer = torch.optim.AdamW(self._weights.values(), weight_decay=0)
         self.device: str = model.device.type
 
-    def example(self, prompt: str, route: str, prefill: str, reply: str) -> Example | None:
+    def example(self, prompt: str, route: str, prefill: str, reply: str) -> TrainingPair | None:
         """The same tokens that the model is given as a critic, then the reply. None if they do not fit."""
         start = prompt_tokens(self._tokenizer, prompt, route, prefill)
         gap = " " if self._tokenizer.decode(start[-1:]).strip() and (route == "text" or prefill) else ""
         tokens = [*start, *plain_tokens(self._tokenizer, gap + reply), self._tokenizer.eos_token_id]
-        return Example(tokens, len(start)) if len(tokens) <= (self._context or math.inf) else None
+        return TrainingPair(tokens, len(start)) if len(tokens) <= (self._context or math.inf) else None
 
-    def loss(self, examples: Sequence[Example]) -> float:
+    def loss(self, examples: Sequence[TrainingPair]) -> float:
         """Cross-entropy in nats per token of the replies."""
         with torch.no_grad():
             return sum(float(part) for part in self._loss_parts(examples))
 
-    def step(self, examples: Sequence[Example], learning_rate: float) -> float:
+    def step(self, examples: Sequence[TrainingPair], learning_rate: float) -> float:
         """Learn from one batch, and return its loss before the update."""
         total = 0.0
         try:
@@ -113,7 +113,7 @@ class Trainer:
             for name in (ADAPTER_WEIGHTS, ADAPTER_FILE):
                 Path(staging, name).replace(folder / name)
 
-    def _loss_parts(self, examples: Sequence[Example]) -> Iterator[torch.Tensor]:
+    def _loss_parts(self, examples: Sequence[TrainingPair]) -> Iterator[torch.Tensor]:
         """Terms that add up to the loss, one for each forward pass."""
         reply_tokens = sum(example.reply_length for example in examples)
         # On a CPU one row already fills the cores, and padding would only add work.
@@ -136,7 +136,9 @@ class Trainer:
             yield summed / reply_tokens
 
 
-def batches(examples: Sequence[Example], *, size: int, epochs: int, seed: int) -> list[list[Example]]:
+def batches(
+    examples: Sequence[TrainingPair], *, size: int, epochs: int, seed: int
+) -> list[list[TrainingPair]]:
     """Every step's examples, in an order that the seed alone decides."""
     shuffler = random.Random(seed)
     orders = [shuffler.sample(examples, len(examples)) for _ in range(epochs)]
@@ -149,8 +151,8 @@ def learning_rate_factor(step: int, steps: int) -> float:
     return min((step + 1) / warm_up, (steps - step) / (steps - warm_up + 1))
 
 
-def _groups(examples: Sequence[Example], most_tokens: int) -> list[list[Example]]:
-    groups: list[list[Example]] = []
+def _groups(examples: Sequence[TrainingPair], most_tokens: int) -> list[list[TrainingPair]]:
+    groups: list[list[TrainingPair]] = []
     for example in sorted(examples, key=lambda example: -len(example.tokens)):
         if groups and (len(groups[-1]) + 1) * len(groups[-1][0].tokens) <= most_tokens:
             groups[-1].append(example)
