@@ -1,4 +1,4 @@
-"""The parameters that really go to one model: those asked for, less those that it is known to refuse."""
+"""The parameters that really go to one model: those asked for, fitted to what it takes."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -24,6 +24,18 @@ _REROUTING = re.compile(
 _CACHE_OPTIONS = "prompt_cache_options"
 _TEMPLATE_OPTIONS = "chat_template_kwargs"
 
+#: With less room than this, a reply would only be cut off.
+_LEAST_ROOM = 64
+
+_MINUTE = re.compile(r"too large.*?\(TPM\): Limit (\d+), Requested (\d+)", re.IGNORECASE | re.DOTALL)
+_CEILING = re.compile(
+    r"supports at most (\d+) completion tokens|max_tokens: \d+ > (\d+)"
+    r"|max_(?:completion_)?tokens`? must be less than or equal to `?(\d+)"
+)
+_CONTEXT = re.compile(r"maximum context length is (\d+)|context length is only (\d+)")
+_PROMPT = re.compile(r"(\d+) (?:in (?:the|your) (?:messages|prompt)|input tokens|of text input)")
+_CAP_ALONE = re.compile(r"max_(?:completion_)?tokens=\d+ cannot be greater than max_model_len\D*(\d+)")
+
 
 class Params:
     def __init__(self, endpoint: Endpoint, notify: Callable[[str], None]) -> None:
@@ -38,7 +50,7 @@ class Params:
         reasons = self._provider in ("openai", "azure") and catalog.thinking_tokens(endpoint)
         self._least_cap = _LEAST_REASONING_CAP if reasons else 1
         self._most_logprobs = _AZURE_LOGPROBS if self._provider == "azure" else None
-        self._told_of_thinking = False
+        self._told_of_thinking = self._told_of_room = False
         self._refused: set[str] = set()
         self._checked: set[str] = set()
 
@@ -115,6 +127,28 @@ class Params:
         if name:
             self._refuse(name)
         return name is not None
+
+    def room_for_reply(self, error: Exception, cap: int | None, *, again: bool) -> int | None:
+        """A lower cap under which a request that was too large may be taken. None if its prompt is too long.
+
+        Some providers count the cap against the context, or against the tokens that they allow in a minute.
+        If it has been lowered before, it is at least halved: the cap may not be what the provider counts.
+        """
+        stated = _stated_room(str(error), cap) if cap else None
+        if not (cap and stated):
+            return None
+        room, lasting = (cap // 2, False) if again and stated[0] > cap // 2 else stated
+        if not _LEAST_ROOM <= room < cap:
+            return None
+        if lasting:
+            self.ceiling = room
+        if not self._told_of_room:
+            self._told_of_room = True
+            self._notify(
+                f"{self._endpoint.label}: {self._endpoint.model} had no room for so long a reply, so "
+                f"max_tokens is lowered where needed, first to {room:,}. No prompt is cut."
+            )
+        return room
 
     def _ask_for_logprobs(self, params: dict[str, Any], request: Request) -> None:
         """As many as the provider gives, from a model that does not think first."""
@@ -193,3 +227,30 @@ class Params:
 def stop_texts(params: Mapping[str, Any]) -> list[str]:
     stops = params.get("stop") or []
     return [stops] if isinstance(stops, str) else list(stops)
+
+
+def _stated_room(message: str, cap: int) -> tuple[int, bool] | None:
+    """The tokens left for a reply, and whether that holds for the model's other prompts too."""
+    minute = _MINUTE.search(message)
+    if minute:
+        limit, requested = int(minute[1]), int(minute[2])
+        left = limit - (requested - cap)
+        # Half the limit, so that most later prompts fit at the first try.
+        return (limit // 2, True) if limit // 2 < min(left, cap) else (left, False)
+    ceiling = _number(_CEILING, message)
+    if ceiling:
+        return ceiling, True
+    whole = _number(_CAP_ALONE, message)
+    if whole:
+        return whole // 2, True
+    context, prompt = _number(_CONTEXT, message), _number(_PROMPT, message)
+    if not (context and prompt):
+        return None
+    # vLLM stops counting at the first token that does not fit, so the prompt may be much longer.
+    uncounted = "at least" in message or context - prompt == cap - 1
+    return min(context - prompt, cap // 2) if uncounted else context - prompt, False
+
+
+def _number(pattern: re.Pattern[str], message: str) -> int | None:
+    found = pattern.search(message)
+    return int(next(filter(None, found.groups()))) if found else None
