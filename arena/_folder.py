@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ from dotenv import dotenv_values
 from arena._config.study import load_config, parse_config
 from arena._core.assets import shipped
 from arena._core.errors import ArenaError
+from arena._core.text import one_line
 from arena._core.whole_files import clear_drafts, write_whole
 from arena._store.database import Database, Transaction
 from arena._store.opening import open_database
@@ -66,6 +68,12 @@ class StudyFolder:
     @cached_property
     def database(self) -> Database:
         url = self.environment.get(DATABASE_VARIABLE) or self.config.database
+        if url and os.environ.get("PGPASSWORD") and DATABASE_VARIABLE not in os.environ:
+            # The study's files chose this server, and they may be someone else's.
+            from arena._store.postgres import PostgreSQL
+
+            server = one_line(PostgreSQL(url, self.environment).label)
+            print(f"{server} gets PGPASSWORD, unless its address has a password.", file=sys.stderr)
         return open_database(self.path, url, self.environment)
 
     @contextmanager

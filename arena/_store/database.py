@@ -214,9 +214,6 @@ class Database:
             with self._connection("written") as connection, self.engine.begin_write(connection, wait):
                 try:
                     yield Transaction(connection)
-                except KeyboardInterrupt:
-                    connection.close()  # which rolls back. It may be in mid-message, so it is asked nothing
-                    raise
                 except BaseException:
                     with suppress(*self.engine.errors):
                         connection.execute("ROLLBACK")

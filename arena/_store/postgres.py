@@ -236,10 +236,14 @@ class _Connection:
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> _Result:
         """No statement has a name. Behind a pooler, one would outlast its client and meet the next."""
-        if not parameters:
-            return _Result(self._native.run(sql) or (), self._native.row_count)
         values = [int(value) if isinstance(value, bool) else value for value in parameters]
-        done = self._native.execute_unnamed(_numbered(sql), values)
+        try:
+            if not values:
+                return _Result(self._native.run(sql) or (), self._native.row_count)
+            done = self._native.execute_unnamed(_numbered(sql), values)
+        except KeyboardInterrupt:
+            self.close()  # it may be in mid-message, and a ROLLBACK would then wait for ever
+            raise
         return _Result(done.rows or (), done.row_count)
 
     def executemany(self, sql: str, rows: Iterable[Sequence[object]]) -> _Result:

@@ -10,6 +10,7 @@ from arena import ArenaError, Study, _folder
 from arena._store.database import Database
 from tests.forks import start_process
 from tests.run.studies import exit_code, imported, make_study, query
+from tests.voting import studies as voting
 
 FUNCTION = '[critics.c]\nfunction = "c.py:write"\n'
 
@@ -96,3 +97,16 @@ def test_a_name_that_looks_like_another_is_refused(study, new):
         opened.rename("heron", new)
     opened.rename("sparrow", "Sparrow")
     assert set(opened.critiques.critic) == {"Sparrow", "heron"}
+
+
+def test_a_retired_critic_that_is_renamed_while_people_vote_stays_retired(study):
+    folder = voting.make_study(study, 'retired = ["wren"]', critics=("heron", "ibis", "wren"))
+    room = voting.Room(folder)
+    Study.open(study).rename("wren", "old")
+    voting.add_items(folder, [3], ("heron", "ibis", "old"))
+    room.pool.refresh()
+    voter = room.enter("ann")
+    while voter.task:
+        voter.vote()
+    votes = Study.open(study).verdicts
+    assert (len(votes), {*votes.critic_a, *votes.critic_b}) == (4, {"heron", "ibis"})

@@ -71,3 +71,17 @@ def test_what_is_no_backup_is_refused(tmp_path, cli, contents):
         (tmp_path / "b").write_bytes(contents)
     refused = cli("restore", tmp_path / "b", "--study", empty_study(tmp_path / "new").path)
     assert refused.code == 1 and "Name one that `arena backup` wrote" in refused.err
+
+
+def test_a_backup_of_a_damaged_study_blames_the_study(tmp_path, cli):
+    make_study(tmp_path / "old").database.close()
+    path = tmp_path / "old" / "study.db"
+    with closing(sqlite3.connect(path)) as connection:
+        (page,) = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = 'critiques'").fetchone()
+        (size,) = connection.execute("PRAGMA page_size").fetchone()
+    with path.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+    finished = cli("backup", tmp_path / "copy", "--study", tmp_path / "old")
+    assert f"{path} could not be read: it is damaged" in finished.err
+    assert not (tmp_path / "copy").exists()

@@ -1,5 +1,6 @@
 """PostgreSQL as hosted services offer it."""
 
+import os
 from contextlib import closing
 
 import pytest
@@ -41,3 +42,12 @@ def test_a_vote_is_kept_after_the_server_closes_idle_connections(tmp_path, postg
             assert server.execute(f"SELECT pg_terminate_backend(pid, 5000) {others}").fetchall()
             voter.vote()
     assert stored(folder, "SELECT count(*) FROM verdicts") == [(2,)]
+
+
+def test_a_server_that_the_study_chose_is_named_before_it_gets_pgpassword(
+    cli, tmp_path, postgres_url, monkeypatch
+):
+    monkeypatch.setenv("PGPASSWORD", os.environ.get("PGPASSWORD", "mine"))
+    (tmp_path / "arena.toml").write_text(f'database = "{postgres_url}"')
+    first = cli("run", "--dry-run", "--study", tmp_path).err.splitlines()[0]
+    assert first.startswith(f"{PostgreSQL(postgres_url).label} gets PGPASSWORD")
