@@ -43,12 +43,16 @@ def combine(old: Item, new: Item, old_place: str) -> Item:
     return combined
 
 
-def correctness_in(metadata: str | None) -> int | None:
-    """`answer_correct` as format 1 kept it, among the metadata. Anything but a yes or a no is unknown."""
+def columns_in(metadata: str | None) -> Item:
+    """`answer_correct` and `cluster_id`, where an earlier format kept them among the metadata."""
+    found: Item = {}
     for name, value in json.loads(metadata or "{}").items():
-        if re.sub(r"[\W_]", "", name).lower() == "answercorrect":
-            return _YES_OR_NO.get(_plain(value).lower())
-    return None
+        plain = re.sub(r"[\W_]", "", name).lower()
+        if plain == "answercorrect":
+            found["answer_correct"] = _YES_OR_NO.get(_plain(value).lower())
+        elif plain == "clusterid" and value is not None:
+            found["cluster_id"] = _plain(value) or None
+    return found
 
 
 def _advice(name: str) -> str:

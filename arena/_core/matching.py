@@ -31,12 +31,17 @@ ONE_PER_KEY = (ERRORS, CRITIQUES, ANSWERS, PLANTINGS, JUDGEMENTS, HUMAN_JUDGEMEN
 _TEXTS = ("critique", "reason", "revision", "error", "point")
 
 
+def spelling(name: str) -> str:
+    """The same for "GPT 4" and "gpt4". A gap between digits counts: "qwen-1-5b" is not "qwen-15b"."""
+    plain = unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
+    return re.sub(r"(?<!\d) | (?!\d)", "", re.sub(r"[\s_-]+", " ", plain))
+
+
 def lookalikes(names: Iterable[tuple[str, str]]) -> list[str]:
     """Warn of (role, name) pairs that differ only in case or spacing."""
     alike = defaultdict(list)
     for role, name in sorted(names):
-        plain = re.sub(r"[\s_-]|\.$", "", unicodedata.normalize("NFKC", name).casefold())
-        alike["criteria" if role == "criterion" else f"{role}s", plain].append(f'"{name}"')
+        alike["criteria" if role == "criterion" else f"{role}s", spelling(name)].append(f'"{name}"')
     return [
         f"The {role} {listed(group)} differ only in case or spacing, and count as different {role}. "
         "If they are one, spell the name one way."

@@ -50,6 +50,9 @@ NO_CRITIQUE: Final = "no-critique"
 #: The reader of imported judgements, and the reviser of imported revisions.
 IMPORTED: Final = "imported"
 
+#: The form of an imported person's name as files are read: a plain hash. No study or report shows one.
+PLAIN_PSEUDONYM: Final = "person-[0-9a-f]{12}"
+
 #: The `criterion` of the overall question.
 OVERALL: Final = ""
 

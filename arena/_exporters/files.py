@@ -107,6 +107,11 @@ def table_query(observations: Observations, table: Table, *, whole: bool) -> str
         f"JOIN participants {name}_is ON {name}_is.role = '{role}' AND {name}_is.name = t.{name}"
         for name, role in table.participants.items()
     )
+    if "criterion" in table.columns:
+        cells["criterion_version"] = "wording.version"
+        source += (
+            " LEFT JOIN participants wording ON wording.role = 'criterion' AND wording.name = t.criterion"
+        )
     names = list(export_columns(table))
     first = [name for name in names if name in (*FIELDS, *table.key, *table.values) and name not in _OPTIONAL]
     first = [name for name in first if name != "error" or table is ERRORS]

@@ -98,9 +98,12 @@ def _pairs(
         text = prompt.render(item_variables(item)) if answering or item["answer"] else item["question"]
         prompts.append({"item_id": item["item_id"], "prompt": text})
     observations.stage("prompts", {"item_id": TEXT, "prompt": TEXT}, prompts)
+    # Trainers apply a chat template to messages alone. A prompt for a base model is its own template.
+    said = "{1}" if prompt.route == "text" else "[{{'role': '{0}', 'content': {1}}}]"
     query = f"""
         WITH shown AS ({SHOWN_CRITIQUES})
-        SELECT prompt, c.critique AS chosen, r.critique AS rejected, p.*
+        SELECT {said.format("user", "prompt")} AS prompt, {said.format("assistant", "c.critique")} AS chosen,
+               {said.format("assistant", "r.critique")} AS rejected, p.*
         FROM preferred p JOIN prompts ON prompts.item_id = p.item_id
         JOIN shown c ON c.item_id = p.item_id AND c.critic = chosen_critic
         JOIN shown r ON r.item_id = p.item_id AND r.critic = rejected_critic

@@ -62,8 +62,14 @@ def write_csv(db: Connection, query: str, path: Path) -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as stream:
         stream.write(f"{','.join(names)}\n")
         csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(
-            [escape_formula(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+            map(_csv_cell, row) for row in rows
         )
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, list):
+        return json.dumps(value, ensure_ascii=False)
+    return escape_formula(value) if isinstance(value, str) else value
 
 
 def write_parquet(db: Connection, query: str, path: Path) -> None:

@@ -3,35 +3,56 @@
 from collections import defaultdict
 
 from arena._core.errors import ArenaError
-from arena._core.matching import ONE_PER_KEY, check_directions, comparable, lookalikes, unmatched
+from arena._core.matching import (
+    ONE_PER_KEY,
+    check_directions,
+    comparable,
+    lookalikes,
+    reading_content,
+    unmatched,
+)
 from arena._core.observations import Observations
-from arena._core.records import ERRORS, ITEMS, PARTICIPANTS, SCORES, TABLES, VERDICTS, Table, counted_rows
+from arena._core.records import (
+    ERRORS,
+    ITEMS,
+    PARTICIPANTS,
+    POINTS,
+    SCORES,
+    TABLES,
+    VERDICTS,
+    Table,
+    counted_rows,
+)
 from arena._core.text import counted, listed
 from arena._importers.containers.sheet import Sheet, literal, quoted, scratch_name
 from arena._importers.items import add_items, tagged
 from arena._importers.options import ReadOptions
-from arena._importers.participants import add_participants
+from arena._importers.participants import Names, add_participants
 from arena._importers.tables.part import Part
 
 _SHARED_RATER = "scores"
 _ONE_RATER = "If one rater is behind them all, name it with --rater."
 
 
-def assemble(observations: Observations, parts: list[Part], options: ReadOptions) -> None:
+def assemble(
+    observations: Observations, parts: list[Part], options: ReadOptions, known: Names | None
+) -> None:
+    """`known` has the names in the study that the files are for, if they are for one."""
     _reconcile(parts)
     parts = parts + tagged(parts, options.set or {})
-    add_participants(observations, parts)
+    add_participants(observations, parts, known, keep_case=options.keep_case)
     for table in TABLES:
         own = [part for part in parts if part.table is table]
         if table is ITEMS:
             add_items(observations, own)
+        elif own and table is POINTS:
+            _add_points(observations, own)
         elif own and table in ONE_PER_KEY:
             _add_one_per_key(observations, table, own)
         elif own and table is not PARTICIPANTS:
             _add_with_repeats(observations, table, own)
     if any(part.table is SCORES for part in parts):
         check_directions(observations, SCORES.name, "rater")
-    observations.warnings += lookalikes(observations.rows("SELECT role, name FROM participants"))
     _warn_of_similar_ids(observations, parts)
     criteria = {name for part in parts for name in part.sheet.values(part.fields.get("criterion", "''"))}
     observations.warnings += lookalikes(("criterion", name) for name in criteria)
@@ -69,6 +90,56 @@ def _add_one_per_key(observations: Observations, table: Table, parts: list[Part]
     observations.add_query(table, f"FROM {name}")
 
 
+def _add_points(observations: Observations, parts: list[Part]) -> None:
+    """A critique's points by one reader come from one file. Another may repeat them, or hold its failure."""
+    reading = "item_id, critic, reader, repeat"
+    files = [f"SELECT *, {order} AS file FROM ({_numbered(part)})" for order, part in enumerate(parts)]
+    labels = ", ".join(literal(f"{part.sheet.label}, {part.sheet.unit} ") for part in parts)
+    observations.db.execute(
+        f"""CREATE TABLE point_rows AS {" UNION ALL BY NAME ".join(files)};
+            CREATE VIEW read_points AS SELECT *, [{labels}][file + 1] || line AS place FROM point_rows"""
+    )
+    if len(parts) > 1:
+        readings = reading_content("point_rows", "file")
+        for item_id, critic, places in observations.rows(
+            f"""SELECT item_id, critic, list(place ORDER BY file) FROM ({readings})
+                JOIN (FROM read_points WHERE entry = 0) USING ({reading}, file) WHERE content IS NOT NULL
+                GROUP BY {reading} HAVING min(content) <> max(content) ORDER BY ALL LIMIT 1"""
+        ):
+            raise ArenaError(
+                f'{places[-1]}: the points of item "{item_id}" by "{critic}" differ from those in '
+                f"{places[0]}. "
+                "Put a critique's points in one file, or name each file's reader in a reader column."
+            )
+        observations.db.execute(
+            f"""DELETE FROM point_rows WHERE ({reading}, file) IN (
+                    SELECT ({reading}, file) FROM ({readings})
+                    QUALIFY row_number() OVER (PARTITION BY {reading} ORDER BY content IS NULL, file) > 1)"""
+        )
+    observations.places[POINTS.name] = "read_points"
+    observations.add_query(POINTS, "FROM point_rows")
+
+
+def _numbered(part: Part) -> str:
+    """SQL for a sheet's points, with `entry` and `point_number`. Rows with one text are one point."""
+    if part.exact:
+        return part.query
+    # The windows sort hashes, since sorting the texts would take several times their memory.
+    return f"""
+        WITH hashed AS (
+            SELECT line, hash(item_id, critic, reader) AS reading, hash(point) AS text,
+                   point IS NULL AS empty, status <> 'ok' AS failed FROM ({part.query})
+        ), kept AS (
+            SELECT *, min(line) OVER (PARTITION BY reading, text) AS first FROM hashed
+            QUALIFY NOT empty OR row_number() OVER (PARTITION BY reading ORDER BY empty, failed, line) = 1
+        ), numbers AS (
+            SELECT line, row_number() OVER (PARTITION BY reading ORDER BY first, line) - 1 AS entry,
+                   IF(empty, NULL, dense_rank() OVER (PARTITION BY reading ORDER BY first)) AS point_number
+            FROM kept
+        )
+        FROM ({part.query}) JOIN numbers USING (line)"""
+
+
 def _add_with_repeats(observations: Observations, table: Table, parts: list[Part]) -> None:
     """Rows that repeat within a sheet are all kept. A row that an earlier sheet had counts once."""
     by_sheet: dict[str, list[Part]] = defaultdict(list)
@@ -77,7 +148,7 @@ def _add_with_repeats(observations: Observations, table: Table, parts: list[Part
     groups: list[tuple[set[str], str]] = []
     for group in by_sheet.values():
         sheet, query = group[0].sheet, " UNION ALL BY NAME ".join(part.query for part in group)
-        raters = set(sheet.values(group[0].fields["rater"])) if len(by_sheet) > 1 else set()
+        raters = {name for part in group if len(by_sheet) > 1 for name in sheet.values(part.fields["rater"])}
         overlapping = [(names, earlier) for names, earlier in groups if names & raters]
         if overlapping:
             groups = [entry for entry in groups if entry not in overlapping]

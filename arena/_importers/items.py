@@ -6,15 +6,16 @@ from typing import Any
 
 from arena._core.errors import ArenaError, UsageError
 from arena._core.items import (
+    DESCRIBING,
     Item,
+    columns_in,
     combine,
-    correctness_in,
     drop_conflicting_metadata,
     first_values_kept,
     split_items,
 )
 from arena._core.observations import Observations
-from arena._core.records import ITEMS, TEXT
+from arena._core.records import ITEMS
 from arena._core.text import storable
 from arena._importers.containers.sheet import literal
 from arena._importers.options import OWN_ID
@@ -26,63 +27,113 @@ from arena._importers.tables.vocabulary import FIELDS, FLAGS, ITEM_FIELDS, key
 _REFERENCES = ("reference_answer", "reference_critique")
 
 
+#: A part's number times this, plus a line, says where an item was mentioned.
+_LINES = 2**40
+
+
 def add_items(observations: Observations, parts: list[Part]) -> None:
-    items: dict[str, Item] = {}
-    places: dict[str, str] = {}
-    need_question: dict[str, str] = {}
-    dropped: set[str] = set()
-    for part in sorted(parts, key=lambda part: part.loose):
-        for place, item in _rows(part):
-            item_id = item["item_id"]
-            if item_id in items:
-                if part.loose:
-                    dropped |= drop_conflicting_metadata(items[item_id], item)
-                try:
-                    item = combine(items[item_id], item, places[item_id])
-                except ArenaError as error:
-                    raise ArenaError(f"{place}: {error}") from None
-            items[item_id] = item
-            places.setdefault(item_id, place)
+    """Python sees each distinct account of an item once, so a million items with a few labels are quick."""
+    if not parts:
+        return
+    parts = sorted(parts, key=lambda part: part.loose)
+    accounts = {what: item for number, part in enumerate(parts) for what, item in _accounts(number, part)}
+    mentions = " UNION ALL ".join(
+        f"SELECT {part.fields['item_id']} AS item_id, {_account(number, part)} AS what, "
+        f"{number * _LINES} + min(line) AS spot FROM {part.sheet.name} GROUP BY 1, 2"
+        for number, part in enumerate(parts)
+    )
+    observations.db.execute(
+        f"""CREATE TABLE item_mentions AS
+            SELECT item_id, mentions, mentions[1].spot AS spot,
+                   hash(list_transform(mentions, lambda m: m.what)) AS history
+            FROM (SELECT item_id, list_sort(list({{'spot': spot, 'what': what}})) AS mentions
+                  FROM ({mentions}) GROUP BY item_id)"""
+    )
+    items, dropped = [], set[str]()
+    for history, item_id, mentioned in observations.rows(
+        "SELECT history, arg_min(item_id, spot), arg_min(mentions, spot) FROM item_mentions "
+        "GROUP BY history ORDER BY min(spot)"
+    ):
+        told = [(parts[m["spot"] // _LINES], m["spot"] % _LINES, accounts[m["what"]]) for m in mentioned]
+        items.append({**_combined(item_id, told, dropped), "history": history})
+    observations.warnings += split_items(items) + first_values_kept(dropped)
+    loose = {name for part in parts if part.loose for name in part.extras}
+    loose -= {name for part in parts if not part.loose for name in (*part.extras, *part.constants)}
+    observations.loose_metadata = set(map(storable, loose))
+    described = {
+        name: ITEMS.columns[name] for name in DESCRIBING if any(item.get(name) is not None for item in items)
+    }
+    observations.stage("item_histories", {"history": "UBIGINT", **described}, items)
+    files = ", ".join(literal(f"{part.sheet.label}, {part.sheet.unit} ") for part in parts)
+    observations.db.execute(
+        f"""CREATE TABLE item_rows AS
+            SELECT row_number() OVER (ORDER BY spot, item_id) - 1 AS ordinal, * EXCLUDE (mentions, history)
+            FROM item_mentions JOIN item_histories USING (history) ORDER BY ordinal;
+            CREATE VIEW read_items AS
+            SELECT *, [{files}][spot // {_LINES} + 1] || spot % {_LINES} AS place FROM item_rows;
+            DROP TABLE item_mentions; DROP TABLE item_histories"""
+    )
+    observations.places[ITEMS.name] = "read_items"
+    observations.add_query(ITEMS, "FROM item_rows")
+
+
+def _combined(item_id: str, told: list[tuple[Part, int, Item]], dropped: set[str]) -> Item:
+    """One item from its accounts, each with its part and line. `dropped` gains the metadata that conflict."""
+    places = [f"{part.sheet.label}, {part.sheet.unit} {line}" for part, line, _ in told]
+    item = {**told[0][2], "item_id": item_id}
+    for (part, _, account), place in zip(told[1:], places[1:], strict=True):
+        further = dict(account)
+        if part.loose:
+            dropped |= drop_conflicting_metadata(item, further)
+        try:
+            item = combine(item, further, places[0])
+        except ArenaError as error:
+            raise ArenaError(f"{place}: {error}") from None
+    if item.get("question") is None and item.get("answer_correct") is None:
+        for (part, _, _), place in zip(told, places, strict=True):
             if "question" in part.fields and part.needs_question:
-                need_question.setdefault(item_id, place)
-    for item_id, place in need_question.items():
-        if items[item_id].get("question") is None and items[item_id].get("answer_correct") is None:
-            raise ArenaError(f"{place}: question is empty. Fill it in, or delete the row.")
-    observations.warnings += split_items(items.values()) + first_values_kept(dropped)
-    if items:
-        rows = [{**item, "ordinal": n, "place": places[key]} for n, (key, item) in enumerate(items.items())]
-        loose = {name for part in parts if part.loose for name in part.extras}
-        loose -= {name for part in parts if not part.loose for name in (*part.extras, *part.constants)}
-        observations.loose_metadata = set(map(storable, loose))
-        observations.places[ITEMS.name] = "read_items"
-        observations.stage("read_items", {**ITEMS.columns, "place": TEXT}, rows)
-        observations.add_query(ITEMS, "FROM read_items")
+                raise ArenaError(f"{place}: question is empty. Fill it in, or delete the row.")
+    if item.get("answer") is None and item.get("steps"):
+        item["answer"] = "\n\n".join(json.loads(item["steps"]))
+    return item
 
 
-def _rows(part: Part) -> Iterator[tuple[str, Item]]:
-    sheet, extras = part.sheet, part.extras
-    # As one list, since grouping by each of many columns is slow.
-    others = f"[{', '.join(f'c{index}' for index in extras.values())}]" if extras else "NULL"
-    cells = ", ".join([others, *part.fields.values()])
-    for line, extra_cells, *values in sheet.select(f"min(line), {cells}", "GROUP BY ALL ORDER BY 1"):
-        item: Item = dict(zip(part.fields, values, strict=True))
+def _cells(part: Part) -> list[str]:
+    """SQL for what a row says of its item: the metadata as one list, since many columns group slowly."""
+    extras = f"[{', '.join(f'c{index}' for index in part.extras.values())}]::TEXT[]"
+    return [extras, *(cell for name, cell in part.fields.items() if name != "item_id")]
+
+
+def _account(number: int, part: Part) -> str:
+    """SQL for a hash that rows share if they say the same of their items."""
+    texts = ", ".join(f"CAST({cell} AS TEXT)" for cell in ("''", *_cells(part)[1:]))
+    return f"md5_number_lower('{number}' || to_json({_cells(part)[0]} || [{texts}]))"
+
+
+def _accounts(number: int, part: Part) -> Iterator[tuple[int, Item]]:
+    sheet = part.sheet
+    names = [name for name in part.fields if name != "item_id"]
+    firsts = ", ".join(f"first({cell})" for cell in _cells(part))
+    for what, extra_cells, *values in sheet.select(f"{_account(number, part)}, {firsts}", "GROUP BY 1"):
+        item: Item = dict(zip(names, values, strict=True))
         if not part.exact:
             metadata = {
                 storable(name): sheet.value_of(index, cell)
-                for (name, index), cell in zip(extras.items(), extra_cells or (), strict=True)
+                for (name, index), cell in zip(part.extras.items(), extra_cells, strict=True)
                 if cell is not None
             }
             _interpret(part, item, metadata | part.constants)
-        elif "answer_correct" not in item:  # an export from before that was a column
-            item["answer_correct"] = correctness_in(item.get("metadata"))
-        yield f"{sheet.label}, {sheet.unit} {line}", item
+        else:  # in an earlier format's export, these were metadata
+            for name, value in columns_in(item.get("metadata")).items():
+                item.setdefault(name, value)
+        yield what, item
 
 
 def _interpret(part: Part, item: Item, metadata: dict[str, Any]) -> None:
     if isinstance(metadata.get("metadata"), dict):
         metadata = metadata.pop("metadata") | metadata
     for name, text in item.items():
-        if name in ("item_id", "answer_correct") or text is None:
+        if name in ("answer_correct", "cluster_id", "steps", "error_step") or text is None:
             continue
         cell = part.fields[name]
         value = part.sheet.value_of(int(cell[1:]), text) if cell.startswith("c") else text
@@ -111,7 +162,7 @@ def tagged(parts: list[Part], values: Mapping[str, object]) -> list[Part]:
             if key(text) not in FLAGS:
                 raise UsageError(f'--set: answer_correct is "{text}". Use true or false.')
             fields[name] = f"CAST({FLAGS[key(text)]} AS BIGINT)"
-        elif name in ITEM_FIELDS:
+        elif name in ITEM_FIELDS and name not in ("steps", "error_step"):
             fields[name] = literal(text)
         elif name in FIELDS:
             raise UsageError(f"--set gives a column to items, and {name} is not an item's. Use another name.")
@@ -131,4 +182,5 @@ def _change_ids(parts: list[Part], pattern: str) -> None:
     if not found:
         raise UsageError(f"--set item_id needs a place for each row's own id, such as gsm8k-{OWN_ID}.")
     for part in parts:
-        part.fields["item_id"] = f"({literal(before)} || {part.fields['item_id']} || {literal(after)})"
+        for name in part.fields.keys() & {"item_id", "cluster_id", "planted_from", "twin_id"}:
+            part.fields[name] = f"({literal(before)} || {part.fields[name]} || {literal(after)})"

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -17,10 +17,14 @@ from arena._importers.containers.detect import sheets_of
 from arena._importers.containers.sheet import NoTable, Sheet
 from arena._importers.containers.typed import load_frame
 from arena._importers.conversations import conversations_to_text
+from arena._importers.nested_values import unnest
 from arena._importers.options import ReadOptions
+from arena._importers.participants import Names
 from arena._importers.peers import label_studio
+from arena._importers.peers.benchmarks import in_our_tables
 from arena._importers.sources import local_files
 from arena._importers.tables.columns import Columns, Mapped
+from arena._importers.tables.known_errors import check_references
 from arena._importers.tables.layouts import parts_of
 from arena._importers.tables.part import Part
 from arena._importers.tables.vocabulary import EXPORT_MARK, known_columns
@@ -39,6 +43,15 @@ class ReadSummary:
     plain: bool
 
 
+@dataclass(frozen=True)
+class Stored:
+    """What a study holds already: its names, its errors' keys, and its items' numbers of steps."""
+
+    names: Names
+    errors: Callable[[], Iterable[tuple[str, str]]]
+    steps: Callable[[], Iterable[tuple[str, int]]]
+
+
 def read(
     sources: Sequence[Source],
     options: ReadOptions | None = None,
@@ -46,6 +59,7 @@ def read(
     *,
     grouping: Collection[str] | None = None,
     answers: bool = False,
+    stored: Stored | None = None,
 ) -> Observations:
     """Sources are paths of files or folders, "-" for standard input, http(s) addresses or DataFrames.
 
@@ -53,6 +67,8 @@ def read(
     answers gives `answers`.
     """
     options = options or ReadOptions()
+    if not sources and not options.human_sources:
+        raise UsageError("Give at least one file or DataFrame.")
     observations, mapped = Observations(), Mapped.of(options)
     groups, of_people = [], []
     with tempfile.TemporaryDirectory(prefix="arena-") as scratch:
@@ -73,7 +89,8 @@ def read(
             _overrule_kinds(group, "--human")
         parts += _parts(group, for_people if human else options, answers)
     _refuse_varying_groups(every, parts)
-    assemble(observations, parts, options)
+    assemble(observations, parts, options, stored.names if stored else None)
+    check_references(observations, parts, stored.errors if stored else list, stored.steps if stored else list)
     observations.warnings[:0] = [warning for columns in every for warning in columns.sheet.warnings]
     if options.shuffled:
         observations.mark_shuffled()
@@ -114,16 +131,24 @@ def _sheets(
             load_frame(sheets[0], source)
         else:
             raise UsageError(f"A {type(source).__name__} cannot be read. Give a path or a pandas DataFrame.")
-        for sheet in sheets:
-            sheet.drop_empty_rows()
-            label_studio.flatten(sheet)
-            conversations_to_text(sheet, mapped)
-        yield sheets, human
+        yield [each for sheet in sheets for each in _flat(sheet, mapped)], human
+
+
+def _flat(sheet: Sheet, mapped: Mapped) -> list[Sheet]:
+    """The sheet as plain tables, with one row for each thing and one text or number in each cell."""
+    sheet.drop_empty_rows()
+    sheet.drop_further_headers()
+    label_studio.flatten(sheet)
+    sheets = in_our_tables(sheet)
+    for each in sheets:
+        unnest(each, mapped)
+        conversations_to_text(each, mapped)
+    return sheets
 
 
 def _apply_kind_option(every: list[Columns], options: ReadOptions) -> None:
     """`kind` is for the files that state none. Only if all state one does it overrule them."""
-    rated = [c for c in every if any(map(c.has, ("winner", "score", "p_a", "rater")))]
+    rated = [c for c in every if any(map(c.has, ("winner", "score", "p_a", "rater", "finds_error")))]
     if options.kind is not None and all(columns.has("rater_kind") for columns in rated):
         _overrule_kinds(rated, "--kind")
 

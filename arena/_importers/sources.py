@@ -109,18 +109,30 @@ def _unpacked(label: str, name: str, path: Path, scratch: Path, *, in_folder: bo
     if packed:
         try:
             with gzip.open(path) as contents:
-                path = _spool(contents, label, scratch)
+                path = _spool(contents, label, scratch, packed_size=path.stat().st_size)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise ArenaError(f"{label} is a damaged gzip file ({error}). Get a whole copy.") from None
     return File(label, PurePosixPath(name[:-3] if name.lower().endswith(".gz") else name), path, in_folder)
 
 
-def _spool(stream: IO[bytes] | BufferedIOBase, label: str, scratch: Path) -> Path:
+def _spool(stream: IO[bytes] | BufferedIOBase, label: str, scratch: Path, *, packed_size: int = 0) -> Path:
     with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
         while chunk := stream.read(2**20):
             copy.write(chunk)
             _check_size(copy.tell(), label)
+            if packed_size:
+                check_packing(copy.tell(), packed_size, label)
     return Path(copy.name)
+
+
+def check_packing(size: int, packed_size: int, label: str) -> None:
+    """Real tables shrink far less than the limit allows, and one huge cell far more."""
+    if size > max(limits.PACKED_BYTES, limits.PACKING * packed_size):
+        raise ArenaError(
+            f"{label} unpacks to over {limits.PACKING} times its size, as one huge cell or endless copies of "
+            f"a "
+            "row would. If it is a real table, unpack it and import it as CSV or JSON Lines."
+        )
 
 
 def _check_size(size: int, label: str) -> None:

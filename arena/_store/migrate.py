@@ -8,7 +8,9 @@ import re
 from pathlib import Path
 
 from arena._core.errors import ArenaError
+from arena._core.items import columns_in
 from arena._store.database import Database, Transaction
+from arena._store.pseudonyms import conceal_stored
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 
@@ -34,19 +36,23 @@ def migrate(database: Database, folder: Path = MIGRATIONS) -> None:
             if number > version:
                 for statement in _statements(path):
                     writing.execute(statement)
-        if version == 1:
-            _fill_answer_correct(writing)
+        if version in (1, 2):
+            _fill_item_columns(writing)
+            conceal_stored(writing)
         writing.execute("UPDATE meta SET value = ? WHERE name = 'format_version'", (str(newest),))
 
 
-def _fill_answer_correct(writing: Transaction) -> None:
-    """It also stays among the metadata, where a prompt or a scorer may read it."""
-    rows = writing.rows("SELECT item_id, metadata FROM items WHERE lower(metadata) LIKE '%correct%'")
-    if rows:
-        from arena._core.items import correctness_in
-
-        values = [(correctness_in(metadata), item_id) for item_id, metadata in rows]
-        writing.execute_many("UPDATE items SET answer_correct = ? WHERE item_id = ?", values)
+def _fill_item_columns(writing: Transaction) -> None:
+    """Their values also stay among the metadata, where a prompt or a scorer may read them."""
+    rows = writing.rows(
+        "SELECT item_id, metadata FROM items WHERE lower(metadata) LIKE '%correct%' OR lower(metadata) LIKE "
+        "'%cluster%'"
+    )
+    for item_id, metadata in rows:
+        for name, value in columns_in(metadata).items():
+            writing.execute(
+                f"UPDATE items SET {name} = coalesce({name}, ?) WHERE item_id = ?", (value, item_id)
+            )
 
 
 def _version(database: Database, transaction: Transaction, newest: int) -> int:

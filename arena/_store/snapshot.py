@@ -13,7 +13,7 @@ _RAW = ("reply", "sent")
 
 
 def snapshot(database: Database, *, raw: bool = False) -> Observations:
-    """Every observation. Raw replies and the settings sent with each call are NULL unless `raw`."""
+    """Every observation. Only `raw` gives replies, the settings that were sent, and criteria's wordings."""
     with database.read() as reading:
         return copy_study(reading, participants(reading), {}, raw=raw)
 
@@ -26,8 +26,10 @@ def copy_study(
     named = [
         {**asdict(participant), "name": participant.shown_name, "excluded": int(participant.excluded)}
         for participant in everyone
-        if participant.role != "criterion"
+        if raw or participant.role != "criterion"
     ]
+    for wording in (row for row in named if row["role"] == "criterion"):
+        wording["name"] = criteria.get(wording["name"], wording["name"])
     observations.stage("stored_participants", {"id": "BIGINT", **PARTICIPANTS.columns}, named)
     observations.add_query(PARTICIPANTS, "FROM stored_participants")
     for table in TABLES:

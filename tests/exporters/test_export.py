@@ -207,6 +207,8 @@ def small(tmp_path):
         ),
         write(
             tmp_path / "votes.csv",
+            ""
+            ""
             "item_id,critic_a,critic_b,winner,rater,rater_kind\n1,NA,None,a,ann,human\n1,007,NA,both_bad,ann,human\n"
             "1,NA,None,b,j,judge\n1,NA,007,invalid,j,judge\n",
         ),
@@ -286,10 +288,42 @@ def test_battles_use_lmarenas_words(tmp_path, small, cli):
 
 def test_preferences_follow_the_people_unless_a_rater_is_named_and_leave_out_ties(tmp_path, small):
     [pair] = lines(small.export(tmp_path / "p.jsonl", format="preferences")[0])
-    assert (pair["chosen"], pair["rejected"], pair["rater"], pair["outcome"]) == ("=2+2", "No", "humans", 1)
-    assert "Why?" in pair["prompt"]
+    said = [[{"role": "assistant", "content": text}] for text in ("=2+2", "No")]
+    assert [pair["chosen"], pair["rejected"], pair["rater"], pair["outcome"]] == [*said, "humans", 1]
+    [asked] = pair["prompt"]
+    assert asked["role"] == "user" and "Why?" in asked["content"]
     [pair] = lines(small.export(tmp_path / "p.jsonl", format="preferences", rater="j")[0])
-    assert (pair["chosen"], pair["rejected"]) == ("No", "=2+2")
+    assert [pair["rejected"], pair["chosen"]] == said
+
+
+@pytest.mark.parametrize("name", ["p.jsonl", "p.csv", "p.parquet"])
+def test_preferences_read_back_as_their_texts(tmp_path, small, name):
+    [path] = small.export(tmp_path / name, format="preferences")
+    assert got("critiques", "critic, critique", path) == [("NA", "=2+2"), ("None", "No")]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("files", ["out", "out/verdicts.jsonl"])
+def test_a_criterions_wording_travels_with_its_answers(tmp_path, files):
+    def study(name, wording):
+        return arena.Study.open(new_study(tmp_path / name, f'[criteria]\ntone = "{wording}"\n'))
+
+    source = study("source", "Which is kinder?")
+    source.import_files(
+        write(tmp_path / "v.csv", "item_id,critic_a,critic_b,winner,criterion\n1,x,y,a,tone\n")
+    )
+    source.export(tmp_path / "out")
+    same, other = study("same", "Which is kinder?"), study("other", "Which is ruder?")
+    other.import_files(
+        write(tmp_path / "v.csv", "item_id,critic_a,critic_b,winner,criterion\n2,x,y,a,tone\n")
+    )
+    for copy in (same, other):
+        copy.import_files(tmp_path / files)
+        assert copy.import_files(tmp_path / files).added == {}
+    assert list(same.verdicts.criterion) == ["tone"]
+    (same.path / "arena.toml").write_text('[criteria]\ntone = "Which is ruder?"\n')
+    [earlier] = same.verdicts.criterion
+    assert earlier.startswith("tone@") and list(other.verdicts.criterion) == [earlier, "tone"]
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,8 @@ import pytest
 
 from arena import ArenaError
 from arena._core.records import CRITIQUES, VERDICTS
+from arena._importers.into_study import import_sources
 from arena._importers.options import ReadOptions
-from arena._importers.read import read
-from arena._store.merge.merge import merge
 from arena._store.opening import open_database
 from arena._store.participants import register
 from arena._store.rows import save
@@ -29,7 +28,7 @@ class Store:
 
     def add(self, *texts, **options):
         paths = [write(self.folder / f"file{number}.csv", text) for number, text in enumerate(texts)]
-        return merge(self.database, read(paths, ReadOptions(**options)))
+        return import_sources(self.database, paths, ReadOptions(**options))
 
     def has(self, table, columns="*"):
         return snapshot(self.database).rows(f"SELECT {columns} FROM {table} ORDER BY ALL")
@@ -157,9 +156,13 @@ def test_old_votes_imported_again_do_not_move_to_a_critics_new_version(store):
     assert store.has("verdicts", "item_id, critic_a") == [("1", "x@v1"), ("2", "x")]
 
 
-def test_a_critic_that_looks_like_one_in_the_study_gets_a_warning(store):
+def test_a_name_takes_the_spelling_that_the_study_has(store):
     store.add(TEXTS + "1,GPT-4,Thin\n")
-    assert '"GPT-4" and "gpt-4" differ only' in store.add(VOTES + "1,gpt-4,y,a,j\n").warnings[0]
+    store.add(VOTES + "1,gpt-4,y,a,j\n")
+    assert store.has("verdicts", "critic_a") == [("GPT-4",)]
+    apart = VOTES + "2,gpt-4,y,a,j\n"
+    store.add(apart, keep_case=True)
+    assert store.add(apart).added == {}  # the study has both spellings now, and each stays itself
 
 
 KILLED_AFTER_ITS_LAST_WRITE = """

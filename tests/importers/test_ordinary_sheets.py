@@ -22,26 +22,31 @@ def test_labels_that_differ_only_in_a_sign_stay_apart(tmp_path):
 
 def test_a_winners_name_may_be_in_any_case_unless_both_critics_fit(tmp_path):
     path = write(tmp_path / "t.csv", VOTES + "1,GPT-4,Bo,gpt-4\n2,GPT-4,Bo,BO\n3,bo,Bo,Bo\n4,x,y,Same\n")
-    assert winners(path) == ["a", "b", "b", "tie"]
+    assert winners(path, keep_case=True) == ["a", "b", "b", "tie"]
     assert 'winner is "BO"' in refusal(write(path, VOTES + "1,bo,Bo,BO\n"))
 
 
-def test_sides_that_may_be_critics_names_get_a_warning(tmp_path):
-    path = write(tmp_path / "t.csv", VOTES + "1,model_1,model_2,model_1\n2,model_2,model_1,model_1\n")
-    assert "on line 3 it is also the other critic's name" in told(path)
-    assert "critic's name" not in told(path, map={"a": "model_1"})
-    assert "critic's name" not in told(write(path, VOTES + "1,a,b,a\n2,b,a,a\n"))
-    assert "critic's name" not in told(write(path, VOTES + "1,B,A,A\n2,B,C,A\n"))
+@pytest.mark.parametrize(("one", "two"), [("a", "b"), ("A", "B"), ("model_1", "model_2"), ("left", "right")])
+def test_sides_that_may_be_critics_names_are_refused_until_a_flag_settles_it(tmp_path, one, two):
+    path = write(tmp_path / "t.csv", VOTES + f"1,{one},{two},{one}\n2,{two},{one},{one}\n")
+    assert "line 3" in refusal(path) and '--map "winner_name=winner"' in refusal(path)
+    assert winners(path, map={"a": one}) == ["a", "a"]
+    assert winners(path, map={"winner_name": "winner"}) == ["a", "b"]
 
 
-def test_rows_that_only_an_unread_column_tells_apart_get_a_warning(tmp_path):
+def test_a_side_that_names_neither_critic_shows_that_the_column_holds_sides(tmp_path):
+    assert winners(write(tmp_path / "t.csv", VOTES + "1,B,A,A\n2,B,C,A\n")) == ["a", "a"]
+
+
+def test_rows_that_only_an_unread_column_tells_apart_are_never_averaged_unasked(tmp_path):
     rows = "1,x,rouge,0.3\n1,y,rouge,0.9\n1,x,length,300\n1,y,length,20\n"
     path = write(tmp_path / "t.csv", "item_id,critic,metric,score\n" + rows)
-    assert '--map "rater=metric"' in told(path)
-    assert "averaged" not in told(path, map={"rater": "metric"})
-    assert "averaged" not in told(write(path, "item_id,critic,seed,score\n" + rows))
+    assert '--map "rater=metric"' in refusal(path)
+    assert got("scores", "count(DISTINCT rater)", path, map={"rater": "metric"}) == [(2,)]
+    assert got("scores", "count(*), count(DISTINCT rater)", path, map={"repeat": "metric"}) == [(4, 1)]
+    assert got("scores", "count(*)", write(path, "item_id,critic,seed,score\n" + rows)) == [(4,)]
     votes = "".join(f"{item},x,y,a,{name}\n" for item in "12" for name in ("ann", "bo"))
-    assert '--map "rater=coder"' in told(write(path, VOTES.replace("\n", ",coder\n") + votes))
+    assert '--map "rater=coder"' in refusal(write(path, VOTES.replace("\n", ",coder\n") + votes))
 
 
 def test_an_id_that_may_number_the_votes_gets_a_warning(tmp_path):

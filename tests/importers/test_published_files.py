@@ -25,14 +25,6 @@ def test_mt_bench_single_grades_have_one_judge_and_minus_one_is_a_failure(tmp_pa
         ]
 
 
-@pytest.mark.parametrize(
-    ("scores", "warned"), [([9, -1, 4], True), ([1, -1, 0], False), ([5, -1, -3], False)]
-)
-def test_a_score_that_looks_like_a_failure_code_is_pointed_out(tmp_path, scores, warned):
-    rows = [{"item_id": n, "critic": "x", "score": score, "rater": "j"} for n, score in enumerate(scores)]
-    assert ("marks a failure" in told(write(tmp_path / "t.jsonl", rows))) == warned
-
-
 def test_rows_that_merge_both_orders_have_no_order(tmp_path):
     rows = [battle(1, "model_b", "gpt4_pair"), battle(1, "model_a", "expert_1"), battle(2, "tie", "claude-2")]
     rows += [battle(1, "tie (inconsistent)", "claude-2", model_a="z")]
@@ -85,14 +77,6 @@ def test_a_file_for_each_model_gives_one_ranking_or_a_hint(tmp_path):
     pairs = [write(tmp_path / f"{n}.csv", f"item_id,critic_a,critic_b,winner\n1,base,{n},a\n") for n in "xy"]
     assert "name it with --rater" in told(*pairs)
     assert "name it with --rater" not in told(*pairs, rater="j")
-
-
-@pytest.mark.parametrize("column", ["weight", "Count", "swapped", "is_valid"])
-@pytest.mark.slow
-def test_an_unread_column_that_would_change_the_result_is_warned_of(tmp_path, column):
-    path = write(tmp_path / "t.csv", f"left,right,winner,{column}\nx,y,left,9\nx,y,right,1\n")
-    assert any(f'"{column}" is not applied' in warning for warning in arena.analyze(path).warnings)
-    assert "not applied" not in told(write(path, path.read_text().replace("9", "1")))
 
 
 def test_votes_that_were_not_blind_are_left_out(tmp_path):

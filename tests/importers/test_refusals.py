@@ -1,6 +1,7 @@
 """Bad input is refused with its place and its remedy, and a gap is a failure, never a value."""
 
 import gzip
+import zipfile
 
 import pytest
 
@@ -63,7 +64,7 @@ def test_an_unknown_winner_names_file_line_and_accepted_values_and_imports_nothi
         ("t.jsonl", ROW + ROW + "[1, 2]\n", "line 3: this is not an object"),
         ("t.jsonl", ROW + ROW.replace('"x"', '"x", "score": 4'), "line 2: an object has the same key twice"),
         ("t.json", f"[\n{ROW},\n{ROW}", "line 1: this list never ends"),
-        ("t.json", f"[\n{ROW},\n{ROW.replace('3', 'true')}]", 'line 4: score is "true"'),
+        ("t.json", f"[\n{ROW},\n{ROW.replace('3', '[]')}]", 'line 4: score is "[]"'),
         (
             "t.xlsx",
             [["Title"], ["item_id", "critic", "score"], [1, "x", "good"]],
@@ -124,6 +125,26 @@ def test_an_invalid_verdict_keeps_no_probability_and_a_tie_may_have_any(tmp_path
 )
 def test_a_file_over_a_limit_is_refused(tmp_path, name, contents, message):
     assert message in refusal(write(tmp_path / name, contents()))
+
+
+def test_a_small_file_that_unpacks_to_a_huge_one_is_refused(tmp_path):
+    path = write(tmp_path / "t.csv.gz", gzip.compress(b"question\n" + b"a" * 2 * limits.PACKED_BYTES, 1))
+    assert "unpacks to over 200 times its size" in refusal(path)
+
+
+def test_a_row_is_refused_before_all_of_it_is_in_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ROW_CHARACTERS", 2**20)
+    for name, start in (("t.csv", "question\n"), ("t.json", '[\n{"question": "')):
+        assert "line 2: a cell has over" in refusal(write(tmp_path / name, start + "a," * 2**21))
+
+
+def test_a_workbook_merged_to_its_last_cell_is_refused(tmp_path):
+    plain = write(tmp_path / "plain.xlsx", [["question"], ["Why?"]])
+    merge = b'</sheetData><mergeCells><mergeCell ref="D2:XFD1048576"/></mergeCells>'
+    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(tmp_path / "t.xlsx", "w") as target:
+        for name in source.namelist():
+            target.writestr(name, source.read(name).replace(b"</sheetData>", merge))
+    assert "merged cells in one sheet, the most in D2:XFD1048576" in refusal(tmp_path / "t.xlsx")
 
 
 def test_the_size_limit_counts_unpacked_bytes(tmp_path, monkeypatch):

@@ -143,7 +143,7 @@ def test_importing_again_or_restoring_a_backup_adds_nothing(tmp_path, study, fil
 def test_exports_that_have_no_criterion_column_hold_the_overall_question_alone(tmp_path, files):
     study = arena.Study.open(new_study(tmp_path / "study"))
     study.import_files(*files[:2])
-    for format, column, expected in [("battles", "winner", "model_a"), ("preferences", "chosen", "Thin")]:
+    for format, column, expected in [("battles", "winner", "model_a"), ("preferences", "chosen_critic", "x")]:
         with pytest.warns(UserWarning, match="Only the overall question"):
             [path] = study.export(tmp_path / f"{format}.json", format=format)
         assert [row[column] for row in json.loads(path.read_text())] == [expected]

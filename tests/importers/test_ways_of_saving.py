@@ -131,16 +131,21 @@ def test_names_are_one_whatever_their_outer_spaces_and_accents(tmp_path):
     assert got("scores", "DISTINCT item_id, critic", path) == [("Zoë", "Zoë")]
 
 
-def test_critics_that_differ_in_case_or_spacing_stay_apart_with_a_warning(tmp_path):
-    path = write(tmp_path / "t.csv", "item_id,critic,score\n1,GPT 4,1\n1,gpt4,2\n1,other,3\n")
-    assert got("scores", "count(DISTINCT critic)", path) == [(3,)]
-    assert '"GPT 4" and "gpt4" differ only in case or spacing' in told(path)
+def test_critics_that_differ_in_case_or_spacing_are_one_unless_a_flag_keeps_them_apart(tmp_path):
+    names = ["gpt4", "GPT 4", "GPT 4", "qwen-1-5b", "qwen-15b"]
+    path = write(
+        tmp_path / "t.csv", [["item_id", "critic", "score"], *([n, name, 1] for n, name in enumerate(names))]
+    )
+    assert got("scores", "DISTINCT critic", path) == [("GPT 4",), ("qwen-1-5b",), ("qwen-15b",)]
+    assert "--keep-case" in told(path)
+    assert got("scores", "count(DISTINCT critic)", path, keep_case=True) == [(4,)]
+    assert "--keep-case" in refusal(write(path, "item_id,critic_a,critic_b,winner\n1,heron,Heron,a\n"))
 
 
 @pytest.mark.parametrize("twin", ["Ann.", "ANN", "Ａｎｎ"])
-def test_raters_that_look_alike_get_a_warning(tmp_path, twin):
-    path = write(tmp_path / "t.csv", f"item_id,critic,score,rater\n1,x,1,Ann\n1,x,2,{twin}\n")
-    assert "count as different raters" in told(path)
+def test_raters_that_look_alike_are_one(tmp_path, twin):
+    path = write(tmp_path / "t.csv", f"item_id,critic,score,rater\n1,x,1,{twin}\n2,x,2,Ann\n")
+    assert got("scores", "DISTINCT rater", path) == [("Ann",)]
 
 
 def test_ids_that_a_spreadsheet_changed_get_a_warning(tmp_path):
@@ -158,16 +163,28 @@ def test_a_short_windows_1252_file_is_read_and_a_word_of_it_is_shown(tmp_path, t
 
 
 @pytest.mark.parametrize(
-    ("encoding", "text"), [("cp1251", "Это неверно"), ("gb18030", "答案错误"), ("shift_jis", "答えは違う")]
+    ("encoding", "text"),
+    [
+        ("cp1251", "Это неверно"),
+        ("cp1250", "Odpowiedź jest błędna"),
+        ("cp1250", "Dvořák"),
+        ("cp1254", "Yanlış cevap"),
+        ("cp1254", "Ayşe"),
+        ("cp1253", "Η απάντηση είναι λάθος"),
+        ("cp1256", "خطأ"),
+        ("big5", "這個答案是錯誤的"),
+        ("gb18030", "答案错误"),
+        ("mac_roman", "un café très chaud"),
+    ],
 )
-def test_another_encoding_is_never_misread_silently_and_can_be_named(tmp_path, encoding, text):
-    path = write(tmp_path / "t.csv", f"question\n{text}\n", encoding)
+def test_another_encoding_is_read_rightly_or_refused_and_can_be_named(tmp_path, encoding, text):
+    english = "".join(f"{n},What is the sum of two and three?\n" for n in range(1, 20))
+    path = write(tmp_path / "t.csv", f"item_id,question\n{english}0,{text}\n", encoding)
     try:
-        message = told(path)
+        assert got("items WHERE item_id = '0'", "question", path) == [(text,)]
     except ArenaError as error:
-        message = str(error)
-    assert "--encoding" in message
-    assert got("items", "question", path, encoding=encoding) == [(text,)]
+        assert "line 21" in str(error) and "--encoding" in str(error)
+    assert got("items WHERE item_id = '0'", "question", path, encoding=encoding) == [(text,)]
 
 
 @pytest.mark.parametrize(
@@ -197,9 +214,9 @@ def test_utf8_is_read_as_utf8_whatever_it_says(tmp_path, text):
     assert got("items", "question", write(tmp_path / "t.csv", f"question\n{text}\n")) == [(text,)]
 
 
-def test_utf8_with_one_bad_byte_gets_a_warning_that_shows_the_damage(tmp_path):
+def test_utf8_with_one_bad_byte_is_refused_with_its_line(tmp_path):
     path = write(tmp_path / "t.csv", "question\nA café?\n".encode() + b"caf\xe9\n")
-    assert 'Windows-1252, which gives "cafÃ"' in told(path)
+    assert "line 3: most of the file is UTF-8" in refusal(path)
 
 
 def test_a_comma_that_may_separate_thousands_is_settled_by_a_flag(tmp_path):

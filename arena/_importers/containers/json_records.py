@@ -12,7 +12,7 @@ from typing import Any
 
 from arena._core import limits
 from arena._importers.containers.sheet import Cell, NoTable, Sheet, too_deep
-from arena._importers.tables.vocabulary import known_columns
+from arena._importers.tables.vocabulary import FIELDS, key, known_columns
 
 Records = Iterator[tuple[int, Any]]
 
@@ -61,7 +61,8 @@ def _rows(sheet: Sheet, records: Records) -> Iterator[tuple[int, list[Cell]]]:
 
 def _records(sheet: Sheet, path: Path, encoding: str, mapped: frozenset[str]) -> Records:
     with path.open(encoding=encoding) as stream:
-        top = list(itertools.islice((line for line in stream if _skip(line, 0) < len(line)), 2))
+        lines = iter(lambda: stream.readline(limits.ROW_CHARACTERS), "")
+        top = list(itertools.islice((line for line in lines if _skip(line, 0) < len(line)), 2))
         stream.seek(0)
         if len(top) == 2 and top[0].lstrip().startswith("{") and top[0].rstrip().endswith("}"):
             for number, line in enumerate(stream, 1):
@@ -120,7 +121,7 @@ def _values(sheet: Sheet, text: str, first_line: int) -> Records:
 
 
 def _inner_table(document: Any, mapped: frozenset[str]) -> list[Any] | None:
-    """The rows of a document that is not itself a row: pandas' layouts, or a list under some key."""
+    """The rows of a document that is not itself a row: pandas' layouts, a list under a key, or keyed rows."""
     if not isinstance(document, dict) or not document:
         return None
     parts = list(document.values())
@@ -137,7 +138,16 @@ def _inner_table(document: Any, mapped: frozenset[str]) -> list[Any] | None:
     if document.keys() & _OF_ONE_ROW or document.keys() >= {"data", "annotations"}:
         return None
     lists = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)]
-    return lists[0] if len(lists) == 1 else None
+    if len(lists) == 1:
+        return lists[0]
+    groups = {name: part if isinstance(part, list) else [part] for name, part in document.items()}
+    if not all(isinstance(row, dict) for rows in groups.values() for row in rows):
+        return None
+    # Rows, or lists of them, under keys that are no columns' names. A key is the id of a row that has none.
+    inner = {key(name) for rows in groups.values() for row in rows[:1] for name in row}
+    has_id = not inner.isdisjoint(map(key, ("item_id", *FIELDS["item_id"])))
+    column = "key" if has_id or lists else "item_id"
+    return [{column: name, **row} for name, rows in groups.items() for row in rows]
 
 
 def _skip(text: str, position: int) -> int:

@@ -4,7 +4,7 @@ import itertools
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -63,6 +63,10 @@ class Sheet:
     warnings: list[str] = field(default_factory=list)
     #: The note that the rater is named after the file, if it is.
     rater_note: str = ""
+    #: Columns of objects, of which --map reads a part under its dotted path.
+    opened: set[int] = field(default_factory=set)
+    #: SQL for the rows that a column marks as failed.
+    failed: str = "false"
     name: str = field(default_factory=scratch_name)
     _table: str = field(default_factory=scratch_name)
     _distinct: dict[tuple[tuple[str, ...], str], list[tuple[Any, ...]]] = field(default_factory=dict)
@@ -86,7 +90,7 @@ class Sheet:
         self._update_view(f"rowid + {first_line} AS line, *")
 
     def unload(self) -> None:
-        self.db.execute(f"DROP TABLE {self._table}")
+        self.db.execute(f"DROP TABLE IF EXISTS {self._table}")
 
     def load_rows(self, rows: Iterable[tuple[int, Sequence[Cell]]]) -> None:
         """Take numbered rows. One may be shorter than `headers`, which may grow meanwhile."""
@@ -112,6 +116,13 @@ class Sheet:
             self.db.execute(f"CREATE TABLE {self._table} AS SELECT NULL::BIGINT AS line{added} LIMIT 0")
         else:
             self.rebuild(f"SELECT *{added} FROM {self._table}")
+
+    def records(self) -> Iterator[tuple[int, dict[str, object]]]:
+        """Each row's line, and its filled cells by their headers."""
+        cells = ", ".join(f"c{column}" for column in range(len(self.headers)))
+        for line, *row in self.select(f"line, {cells}", "ORDER BY line"):
+            filled = ((column, cell) for column, cell in enumerate(row) if cell is not None)
+            yield line, {self.headers[column]: self.value_of(column, cell) for column, cell in filled}
 
     def reload(self, records: Sequence[tuple[int, Mapping[str, object]]]) -> None:
         """Take these numbered records in place of all that the sheet held."""
@@ -159,6 +170,18 @@ class Sheet:
         if self.first(unwanted):
             self.keep(f"({unwanted}) IS NOT TRUE")
 
+    def drop_further_headers(self) -> None:
+        """Under its header, Qualtrics writes each question's wording, and in CSV a row of import ids."""
+        if not self.headers:
+            return
+        cells = ", ".join(f"c{column}" for column in range(len(self.headers)))
+        for line, *row in reversed(self.select(f"line, {cells}", "LIMIT 2")):
+            worded = dict(zip(self.headers, row, strict=True))
+            if (row[0] or "").startswith('{"ImportId"') or worded.get("ResponseId") == "Response ID":
+                self.notes.append(f"Skipped Qualtrics' further header, down to {self.unit} {line}.")
+                self.keep(f"line > {line}")
+                return
+
     def rebuild(self, query: str) -> None:
         old, self._table = self._table, scratch_name()
         self.db.execute(f"CREATE TABLE {self._table} AS {query}")
@@ -167,6 +190,12 @@ class Sheet:
 
     def keep(self, where: str) -> None:
         self.rebuild(f"FROM {self.name} WHERE {where}")
+        self._distinct.clear()
+
+    def repeat_rows(self, count: str) -> None:
+        self.rebuild(
+            f"SELECT * EXCLUDE (copy) FROM (SELECT *, unnest(range({count})) AS copy FROM {self.name})"
+        )
         self._distinct.clear()
 
     def replace(self, column: int, text: str) -> None:
@@ -282,6 +311,11 @@ def number_text(number: object) -> str:
 
 def too_long_a_cell() -> str:
     return f"a cell has over {limits.CELL_CHARACTERS:,} characters. Shorten it, or close its quotation mark."
+
+
+def too_long_a_row() -> str:
+    cell, row = limits.CELL_CHARACTERS, limits.ROW_CHARACTERS
+    return f"a cell has over {cell:,} characters, or its row over {row:,}. Shorten it."
 
 
 def too_deep() -> str:

@@ -11,6 +11,7 @@ from arena._core import limits
 from arena._core.errors import ArenaError
 from arena._core.text import storable
 from arena._importers.containers.sheet import Cell, Sheet, literal, scratch_name, too_long_a_cell
+from arena._importers.sources import check_packing
 from arena._importers.tables.vocabulary import known_columns
 
 if TYPE_CHECKING:
@@ -58,14 +59,25 @@ def _native(value: object) -> object:
 
 
 def parquet_relation(path: Path) -> str:
-    # DuckDB takes these characters for a glob pattern, unless each is in brackets.
-    pattern = re.sub(r"[*?\[]", r"[\g<0>]", str(path.absolute()))
-    return f"read_parquet({literal(pattern)}, hive_partitioning = false)"
+    return f"read_parquet({_no_glob(path)}, hive_partitioning = false)"
+
+
+def _no_glob(path: Path) -> str:
+    """DuckDB takes these characters for a glob pattern, unless each is in brackets."""
+    return literal(re.sub(r"[*?\[]", r"[\g<0>]", str(path.absolute())))
 
 
 def load_parquet(sheet: Sheet, path: Path) -> None:
     relation = parquet_relation(path)
     try:
+        [(size, mean_cell)] = sheet.db.execute(
+            "SELECT sum(total_uncompressed_size), max(total_uncompressed_size / "
+            "greatest(row_group_num_rows, 1)) "
+            f"FROM parquet_metadata({_no_glob(path)})"
+        ).fetchall()
+        if (mean_cell or 0) > 4 * limits.CELL_CHARACTERS:
+            raise sheet.fault(None, too_long_a_cell())
+        check_packing(size or 0, path.stat().st_size, sheet.label)
         sheet.headers = [row[0].strip() for row in sheet.db.execute(f"DESCRIBE FROM {relation}").fetchall()]
         _load_relation(sheet, relation, first_line=1)
     except (duckdb.Error, UnicodeError) as error:

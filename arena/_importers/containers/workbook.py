@@ -14,16 +14,19 @@ from pathlib import Path
 from typing import Any
 
 import openpyxl
+from openpyxl.worksheet.cell_range import CellRange
 
 from arena._core import limits
 from arena._core.errors import ArenaError, did_you_mean
 from arena._core.spreadsheet import unescape_xml
 from arena._importers.containers.header import SEARCHED_ROWS, find_header, set_header
-from arena._importers.containers.sheet import Sheet, number_text
+from arena._importers.containers.sheet import Sheet, number_text, too_long_a_cell
+from arena._importers.sources import check_packing
 from arena._importers.tables.vocabulary import key, known_columns
 
 #: Number formats in which a spreadsheet shows the same text that we read.
 _AS_READ = re.compile("General|@|0*", re.IGNORECASE)
+_MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)["']""")
 
 
 def load_workbook(
@@ -32,10 +35,9 @@ def load_workbook(
     try:
         with path.open("rb") as stream, path.open("rb") as again, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # openpyxl remarks on styles and extensions that it drops
-            # Only the slower, whole-book reader knows of merged cells.
-            streaming = not _has_merged_cells(label, path)
-            book = openpyxl.load_workbook(stream, read_only=streaming)
-            results = cache(lambda: openpyxl.load_workbook(again, read_only=streaming, data_only=True))
+            merged = _merged_areas(label, path)
+            book = openpyxl.load_workbook(stream, read_only=True)
+            results = cache(lambda: openpyxl.load_workbook(again, read_only=True, data_only=True))
             # Sheets with the same columns are different raters or critics, unless a column says otherwise.
             shapes = {page.title: _shape(page, mapped) for page in _chosen(book.worksheets, label, None)}
             sheets = []
@@ -44,7 +46,8 @@ def load_workbook(
                 sheet.in_workbook = True
                 if list(shapes.values()).count(shapes.get(page.title, set())) > 1:
                     sheet.stem = page.title
-                _load(sheet, _rows(page, results, sheet.formatted), mapped)
+                areas = merged.get(page._worksheet_path, [])
+                _load(sheet, _rows(page, areas, results, sheet.formatted), mapped)
                 sheets.append(sheet)
             return sheets
     except (ArenaError, MemoryError):
@@ -55,19 +58,37 @@ def load_workbook(
         ) from None
 
 
-def _has_merged_cells(label: str, path: Path) -> bool:
+def _merged_areas(label: str, path: Path) -> dict[str, list[CellRange]]:
+    """By the archive's member. openpyxl's streaming reader skips them, and its other one fills each cell.
+
+    On the way, it refuses a book that would fill the memory.
+    """
+    merged = {}
     with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > limits.WHOLE_FILE_BYTES:
-            gigabytes = limits.WHOLE_FILE_BYTES / 2**30
-            raise ArenaError(f"{label} unpacks to over {gigabytes:g} GB. Save it as CSV.")
-        for name in (name for name in archive.namelist() if "worksheets/" in name):
+        size = sum(member.file_size for member in archive.infolist())
+        if size > limits.WHOLE_FILE_BYTES:
+            raise ArenaError(
+                f"{label} unpacks to over {limits.WHOLE_FILE_BYTES / 2**30:g} GB. Save it as CSV."
+            )
+        check_packing(size, path.stat().st_size, label)
+        for name in (name for name in archive.namelist() if name.endswith(".xml")):
+            found: set[bytes] = set()
             with archive.open(name) as member:
-                tail = b""
+                tail, unbroken = b"", 0
                 while chunk := member.read(2**20):
-                    if b"mergeCell " in tail + chunk:
-                        return True
-                    tail = chunk[-16:]
-    return False
+                    unbroken = 0 if b"<" in chunk else unbroken + len(chunk)
+                    if unbroken > limits.ROW_CHARACTERS:
+                        raise ArenaError(f"{label}: {too_long_a_cell()}")
+                    found.update(_MERGED.findall(tail + chunk))
+                    tail = chunk[-100:]
+            merged[name] = [CellRange(area.decode()) for area in found]
+            sizes = {area.coord: area.size["rows"] * area.size["columns"] for area in merged[name]}
+            if sum(sizes.values()) > limits.MERGED_CELLS:
+                raise ArenaError(
+                    f"{label} has over {limits.MERGED_CELLS:,} merged cells in one sheet, the most in "
+                    f"{max(sizes, key=sizes.__getitem__)}. Unmerge them, or save it as CSV."
+                )
+    return merged
 
 
 def _chosen(pages: list[Any], label: str, wanted: str | None) -> list[Any]:
@@ -101,16 +122,17 @@ def _load(sheet: Sheet, rows: Iterator[list[str]], mapped: frozenset[str]) -> No
     sheet.load_rows(below())
 
 
-def _rows(page: Any, results: Callable[[], Any], formatted: dict[int, int]) -> Iterator[list[str]]:
+def _rows(
+    page: Any, areas: list[CellRange], results: Callable[[], Any], formatted: dict[int, int]
+) -> Iterator[list[str]]:
     """Formulas give their saved results. A cell merged down over several rows belongs to each.
 
     `formatted` is filled with each column's last row that has any other number format.
     """
     tops = {
-        (row, area.min_col): area.min_row
-        for area in getattr(getattr(page, "merged_cells", None), "ranges", ())
-        for row in range(area.min_row, area.max_row + 1)
+        (row, area.min_col): area.min_row for area in areas for row in range(area.min_row, area.max_row + 1)
     }
+    widths = dict(sorted(tops))
     merged: dict[tuple[int, int], str] = {}
     computed: Iterator[tuple[int, Any]] | None = None
     for number, cells in _numbered(page):
@@ -126,17 +148,19 @@ def _rows(page: Any, results: Callable[[], Any], formatted: dict[int, int]) -> I
                 text = ""  # a formula whose result is the empty text
             if not isinstance(result.value, str | None) and not _AS_READ.fullmatch(cell.number_format or ""):
                 formatted[column - 1] = number
-            if (number, column) in tops:
-                text = merged.setdefault((tops[number, column], column), text)
             texts.append(text)
+        if number in widths:
+            texts += [""] * (widths[number] - len(texts))
+            for column, text in enumerate(texts, 1):
+                if (number, column) in tops:
+                    texts[column - 1] = merged.setdefault((tops[number, column], column), text)
         while texts and not texts[-1]:
             texts.pop()
         yield texts
 
 
 def _numbered(page: Any) -> Iterator[tuple[int, Any]]:
-    if hasattr(page, "reset_dimensions"):
-        page.reset_dimensions()  # some programs state too small a size, which would cut the table
+    page.reset_dimensions()  # some programs state too small a size, which would cut the table
     return enumerate(page.iter_rows(), 1)
 
 

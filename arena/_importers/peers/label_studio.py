@@ -17,6 +17,8 @@ from arena._importers.tables.part import Part
 _TASK = "Label Studio task"
 _BOOKKEEPING = ("id", "annotation_id", "created_at", "updated_at", "lead_time")
 Record = dict[str, Any]
+#: Its id, when it was last changed, its columns, and the side chosen in each Pairwise tag.
+Annotation = tuple[object, str, Record, Record]
 
 
 def flatten(sheet: Sheet) -> None:
@@ -27,13 +29,18 @@ def flatten(sheet: Sheet) -> None:
     cells = ", ".join(f"c{index}" for index in range(len(sheet.headers)))
     if not sheet.first(f"""contains(concat({cells}), '"selected"')"""):
         return
-    answered: list[tuple[int, Record, Record]] = []
+    # Exports that were joined repeat annotations. The copy that was changed last stands.
+    latest: dict[object, tuple[str, int, Record, Record]] = {}
     for line, *row in sheet.select(f"line, {cells}", "ORDER BY line"):
         record = dict(zip(sheet.headers, row, strict=True))
         try:
-            answered += [(line, *found) for found in (_of_task(record) if nested else _of_row(record))]
+            for annotation, changed, data, answers in _of_task(record) if nested else _of_row(record):
+                same = len(latest) if annotation is None else (annotation, data[_TASK], data["annotator"])
+                if same not in latest or latest[same][0] <= changed:
+                    latest[same] = (changed, line, data, answers)
         except (ValueError, TypeError, KeyError, AttributeError):
             raise sheet.fault(line, "this is not a task as Label Studio exports it. Export again.") from None
+    answered = [found[1:] for found in latest.values()]
     skipped = sum(not answers for _, _, answers in answered)
     if skipped:
         sheet.warn(f"left out {counted(skipped, 'annotation')} with no side chosen, such as skipped tasks.")
@@ -46,18 +53,18 @@ def flatten(sheet: Sheet) -> None:
     sheet.reload(rows)
 
 
-def _of_task(task: Record) -> Iterator[tuple[Record, Record]]:
-    """For each annotation, its columns and the side chosen in each Pairwise tag."""
+def _of_task(task: Record) -> Iterator[Annotation]:
     data = json.loads(task["data"])
     for annotation in json.loads(task["annotations"] or "[]"):
         person = annotation.get("completed_by")
         person = person["id"] if isinstance(person, dict) else person
         results = [] if annotation.get("was_cancelled") else annotation["result"]
         answers = {r.get("from_name", ""): r["value"]["selected"] for r in results if r["type"] == "pairwise"}
-        yield {**data, _TASK: task.get("id"), "annotator": person}, _chosen(answers)
+        columns = {**data, _TASK: task.get("id"), "annotator": person}
+        yield annotation.get("id"), annotation.get("updated_at") or "", columns, _chosen(answers)
 
 
-def _of_row(row: Record) -> Iterator[tuple[Record, Record]]:
+def _of_row(row: Record) -> Iterator[Annotation]:
     answers = {}
     for name, cell in row.items():
         if cell and cell.lstrip("[{ ").startswith('"selected"'):
@@ -65,7 +72,8 @@ def _of_row(row: Record) -> Iterator[tuple[Record, Record]]:
             answers[name] = (value[0] if isinstance(value, list) else value)["selected"]
     data = {name: cell for name, cell in row.items() if name not in (*answers, *_BOOKKEEPING) and cell}
     if row["annotation_id"] is not None:
-        yield {**data, _TASK: row.get("id")}, _chosen(answers)
+        columns = {**data, _TASK: row.get("id"), "annotator": row["annotator"]}
+        yield row["annotation_id"], row.get("updated_at") or "", columns, _chosen(answers)
 
 
 def _chosen(answers: Record) -> Record:

@@ -8,7 +8,7 @@ from arena._core.text import listed
 from arena._importers.containers.sheet import Cell
 from arena._importers.options import ReadOptions
 from arena._importers.peers import label_studio
-from arena._importers.tables import cells, critiques, doubts, item_columns, verdicts
+from arena._importers.tables import cells, critiques, item_columns, modifiers, verdicts
 from arena._importers.tables.cells import required_name
 from arena._importers.tables.columns import Columns
 from arena._importers.tables.part import Part
@@ -95,7 +95,7 @@ def _read_mt_bench(columns: Columns, options: ReadOptions) -> list[Part]:
             # Game 2 showed model 2 first, but its winner is stored under the names of game 1.
             fields, winner = verdicts.swapped(fields), sheet.translate(winner, {"a": "b", "b": "a"})
         parts.append(verdicts.part(sheet, {**fields, **reason, "winner": winner}, foreign=True))
-    doubts.warn_of_unread(columns, parts[0])
+    modifiers.check_repeats(columns, parts[0])
     return parts + item_columns.item_parts(columns, item_id, item, beside=True)
 
 
@@ -126,7 +126,7 @@ def _read_mt_bench_single(columns: Columns, options: ReadOptions) -> list[Part]:
     fields |= {"score": score, "status": f"IF({score} IS NULL, 'invalid', 'ok')", "higher_is_better": "1"}
     fields |= verdicts.details(columns, options) | columns.optional("reason", "judgment")
     parts = [Part(SCORES, sheet, fields)]
-    doubts.warn_of_unread(columns, parts[0])
+    modifiers.check_repeats(columns, parts[0])
     item = columns.some("category")
     text = columns.take("critique")
     if text:
@@ -163,7 +163,7 @@ def _read_alpaca_eval(columns: Columns, options: ReadOptions) -> list[Part]:
     fields |= {"item_id": item_id, "p_a": chance, "ordering": "'unknown'"}
     sides = [(fields[f"critic_{name[-1]}"], text) for name, text in shown.items()]
     part = verdicts.part(sheet, fields, foreign=True)
-    doubts.warn_of_unread(columns, part)
+    modifiers.check_repeats(columns, part)
     return [
         part,
         *(critiques.side_critiques(sheet, item_id, sides) if sides else ()),
@@ -242,7 +242,7 @@ def _read_preferences(columns: Columns, options: ReadOptions) -> list[Part]:
     item = item_columns.item_fields(columns)
     item_id = item_columns.item_ids(columns, item) or verdicts.rows_as_items(columns, fields, foreign=True)
     parts = [verdicts.part(sheet, {"item_id": item_id, **fields}, foreign=True)]
-    doubts.warn_of_unread(columns, parts[0])
+    modifiers.check_repeats(columns, parts[0])
     if sides:
         parts += critiques.side_critiques(sheet, item_id, sides)
     return parts + item_columns.item_parts(columns, item_id, item, beside=True)

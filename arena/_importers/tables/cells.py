@@ -4,9 +4,12 @@ Each function takes the SQL of a raw cell and returns the SQL of the clean one. 
 distinct or unusual values, so a large clean column costs one scan.
 """
 
+import ast
+import json
 import re
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 
 from arena._core import limits
 from arena._importers.containers.sheet import Cell, Sheet
@@ -67,11 +70,20 @@ def yes_or_no(sheet: Sheet, cell: str, field: str) -> str:
     return f"CAST({labels(sheet, cell, field, FLAGS, advice)} AS BIGINT)"
 
 
+def nested(cell: str) -> object:
+    """The list or object in a cell, as JSON or as pandas prints it. None for any other text."""
+    if cell.lstrip().startswith(("[", "{")):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return parse(cell.strip())
+    return None
+
+
 def is_missing(value: str) -> bool:
     return not tidy(value) or tidy(value).casefold() in MISSING
 
 
-def numbers(sheet: Sheet, cell: str, field: str, decimal: Decimal | None = None) -> str:
+def numbers(sheet: Sheet, cell: str, field: str, decimal: Decimal | None = None, *, advice: str = "") -> str:
     """A finite number, NULL if blank or missing."""
     if decimal == "comma" and sheet.separator is None and not sheet.first(f"contains({cell}, ',')"):
         decimal = None  # these are real numbers, not text as someone typed it
@@ -82,7 +94,7 @@ def numbers(sheet: Sheet, cell: str, field: str, decimal: Decimal | None = None)
         decimal = _decimal_mark(sheet, cell, field, texts)
     changes = {value: None if is_missing(text) else _number(text, decimal) for value, text in texts.items()}
     with_mark = f" with a decimal {decimal}" if decimal else ""
-    advice = f"{field} is {{}}. Use a number{with_mark}, or leave it empty."
+    advice = f"{field} is {{}}. Use a number{with_mark}, or leave it empty. {advice}".strip()
     sheet.refuse_values(cell, [value for value, text in changes.items() if text == ""], advice)
     number = f"CAST({sheet.translate(cell, changes)} AS DOUBLE)"
     sheet.refuse(f"NOT abs({number}) < 1e100", advice, cell)
@@ -131,6 +143,15 @@ def whole_numbers(sheet: Sheet, cell: str, field: str) -> str:
     number = numbers(sheet, cell, field)
     wrong = f"{number} <> floor({number}) OR {number} NOT BETWEEN 0 AND 1e15"
     sheet.refuse(wrong, f"{field} is {{}}. Use a whole number, 0 or more.", cell)
+    return f"CAST({number} AS BIGINT)"
+
+
+def step_numbers(sheet: Sheet, cell: str, field: str) -> str:
+    number = numbers(sheet, cell, field)
+    wrong = f"{number} <> floor({number}) OR {number} NOT BETWEEN 1 AND 1e9"
+    sheet.refuse(
+        wrong, f"{field} is {{}}. Steps are counted from 1. Leave it empty where there is none.", cell
+    )
     return f"CAST({number} AS BIGINT)"
 
 

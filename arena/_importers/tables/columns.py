@@ -9,7 +9,7 @@ from arena._core.errors import UsageError, did_you_mean
 from arena._core.text import listed
 from arena._importers.containers.sheet import Sheet, quoted
 from arena._importers.options import ReadOptions
-from arena._importers.tables.vocabulary import FIELDS, WINNERS, key
+from arena._importers.tables.vocabulary import FIELDS, OTHER_FIELDS, WINNERS, key
 
 _LABELS = frozenset(WINNERS.values())
 #: Where two columns could each be one of these, choosing would be a guess that changes results.
@@ -24,16 +24,21 @@ class Mapped:
 
     columns: dict[str, list[str]] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)  # from a label's key to the winner it means
+    statuses: dict[str, str] = field(default_factory=dict)  # from a value's key to what it says of its row
     seen: set[str] = field(default_factory=set)
 
     @classmethod
     def of(cls, options: ReadOptions) -> "Mapped":
-        mapped, targets = cls(), {*FIELDS, *_LABELS}
+        mapped, targets = cls(), {*FIELDS, *OTHER_FIELDS, *_LABELS, "ok", "weight"}
         for left, rights in (options.map or {}).items():
             for right in rights if isinstance(rights, list | tuple) else [rights]:
                 target, source = str(left), "" if right is None else str(right)
                 if target not in targets and source in targets:
                     target, source = source, target  # written as for DataFrame.rename
+                if target in ("ok", "invalid") or (target == "left_out" and source):
+                    mapped.statuses[label_key(source)] = target
+                if target == "ok" or (target == "left_out" and source):
+                    continue
                 if target in _LABELS:
                     earlier = mapped.labels.setdefault(label_key(source), target)
                     if earlier != target:
@@ -41,8 +46,10 @@ class Mapped:
                             f'--map: "{source}" would mean both {earlier} and {target}. Case, spaces and '
                             "most signs do not tell labels apart: change the labels in the file."
                         )
-                elif target in FIELDS:
-                    mapped.columns.setdefault(target, []).append(source.strip())
+                elif target in targets:
+                    mapped.columns.setdefault("count" if target == "weight" else target, []).append(
+                        source.strip()
+                    )
                 else:
                     raise UsageError(f'--map: "{target}" is not a field. {did_you_mean(target, targets)}')
         return mapped
@@ -79,9 +86,11 @@ class Columns:
         self.keeps_labels = grouping is None or bool(grouping)
         #: The unread columns that have several values for one item.
         self.varying: list[int] = []
-        self.labels = mapped.labels
+        self.labels, self.statuses = mapped.labels, mapped.statuses
         self.taken: dict[int, str] = {}
         self.keys = [key(header) for header in sheet.headers]
+        if {"hitid", "workerid"} <= set(self.keys):  # Mechanical Turk puts a prefix before each name
+            self.keys = [key(re.sub(r"^(Input|Answer)\.", "", header)) for header in sheet.headers]
         self.chosen: dict[str, list[int]] = {}
         for name, wanted in mapped.columns.items():
             for column in wanted:
@@ -90,7 +99,7 @@ class Columns:
                 if not column or all(found):
                     mapped.seen.add(column)
                     self.chosen.setdefault(name, []).extend(itertools.chain(*found))
-        self._reserved = {index for indices in self.chosen.values() for index in indices}
+        self._reserved = {index for indices in self.chosen.values() for index in indices} | sheet.opened
 
     def _named(self, name: str) -> list[int]:
         exact = [index for index, header in enumerate(self.sheet.headers) if name and header == name]
@@ -158,10 +167,23 @@ class Columns:
         """The columns with a name that nothing has taken."""
         return [index for index, name in enumerate(self.sheet.headers) if name and index not in self.taken]
 
+    def unclaimed(self) -> list[int]:
+        """Those of `rest` that --map does not name either."""
+        return [index for index in self.rest() if index not in self._reserved]
+
     def advice(self, name: str) -> str:
         other = ", or read another sheet with --sheet NAME" if self.sheet.in_workbook else ""
         names = self.quote(range(len(self.keys)))
-        return f"The columns are {names}. Name one with --map {name}=COLUMN{other}."
+        return f"The columns are {names}. Name one with --map {name}=COLUMN{other}.{self.paths()}"
+
+    def paths(self) -> str:
+        """A further sentence on the values inside the first column of objects, if there is one."""
+        for index in sorted(self.sheet.json_columns):
+            found = self.sheet.first(f"c{index} LIKE '{{%' AND json_valid(c{index})", f"json_keys(c{index})")
+            if found and found[1]:
+                paths = listed([f"{self.sheet.headers[index]}.{name}" for name in found[1]])
+                return f" --map also takes a dotted path, such as {paths}."
+        return ""
 
     def quote(self, indices: Iterable[int]) -> str:
         names = [self.sheet.headers[index] for index in indices]

@@ -5,7 +5,7 @@ import re
 from arena._core.matching import same_text
 from arena._core.records import CRITIQUES
 from arena._importers.containers.sheet import Sheet, blank, literal
-from arena._importers.tables import cells
+from arena._importers.tables import cells, item_columns
 from arena._importers.tables.columns import Columns
 from arena._importers.tables.part import Part
 from arena._importers.tables.vocabulary import FIELDS, MODEL, key
@@ -112,3 +112,21 @@ def _marked_name(header: str) -> str | None:
     match = _MARKED.fullmatch(header)
     name = match and (match[1] or match[2])
     return None if not name or _ABOUT_A_CRITIQUE.fullmatch(name) or key(name) == "reference" else name
+
+
+def answers_as_critiques(columns: Columns) -> None:
+    """With a model and no question beside it, a "response" is what that model wrote."""
+    if columns.named("answer") and any(map(columns.has, ("finds_error", "revision", "revision_correct"))):
+        return
+    if not item_columns.has_item(columns) and columns.has("critic", "answer") and not columns.has("critique"):
+        columns.chosen["critique"] = [index for index in [columns.find("answer")] if index is not None]
+        columns.chosen["answer"] = []
+
+
+def critic_names(columns: Columns) -> str:
+    """SQL for each row's critic. With no such column, it is the file's stem."""
+    sheet, cell = columns.sheet, columns.take("critic")
+    if cell:
+        return cells.required_name(sheet, cell, "critic")
+    sheet.notes.append(f'No critic column, so the critic is "{sheet.stem}".')
+    return literal(cells.tidy(sheet.stem))

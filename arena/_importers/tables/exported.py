@@ -3,7 +3,7 @@
 from typing import get_args
 
 from arena._core import records
-from arena._core.records import INTEGER, PARTICIPANTS, POOLS, REAL, TABLES, VERDICTS, Table
+from arena._core.records import INTEGER, PARTICIPANTS, POINTS, POOLS, REAL, TABLES, VERDICTS, Table
 from arena._core.spreadsheet import unescape_formula
 from arena._importers.containers.sheet import Sheet
 from arena._importers.tables import cells
@@ -39,7 +39,7 @@ def continuation(name: str, number: int) -> str:
 def export_columns(table: Table) -> dict[str, str]:
     """The table's columns in an export, with their types. Each row says who its participants are."""
     columns = {name: kind for name, kind in table.columns.items() if name != "ordinal"}
-    columns |= {f"{name}_version": "TEXT" for name in table.participants}
+    columns |= {f"{name}_version": "TEXT" for name in (*table.participants, *{"criterion"} & columns.keys())}
     return columns | ({"rater_kind": "TEXT", "rater_excluded": INTEGER} if "rater" in columns else {})
 
 
@@ -107,6 +107,9 @@ def _clean(sheet: Sheet, cell: str, name: str, kind: str) -> str:
     if name in _JSON_OBJECTS:
         wrong = f"CASE WHEN json_valid({cell}) THEN json_type({cell}) <> 'OBJECT' ELSE {cell} IS NOT NULL END"
         sheet.refuse(wrong, f"{name} is {{}}, which is not a JSON object. Fix it, or export again.", cell)
+    if name == "steps":
+        wrong = f"CASE WHEN json_valid({cell}) THEN json_type({cell}) <> 'ARRAY' ELSE {cell} IS NOT NULL END"
+        sheet.refuse(wrong, "steps is {}, which is not a JSON list. Fix it, or export again.", cell)
     if kind == INTEGER:
         return cells.whole_numbers(sheet, cell, name)
     return cells.numbers(sheet, cell, name) if kind == REAL else cell
@@ -129,6 +132,15 @@ def _check_rows(sheet: Sheet, table: Table, fields: dict[str, str]) -> None:
         sheet.refuse(f"{fields['critic_a']} = {fields['critic_b']}", "a critic meets itself. Delete the row.")
     if "rater" in fields:
         sheet.refuse_values(fields["rater"], POOLS, "rater is {}, the name of a pool in reports. Rename it.")
+    if table is POINTS:
+        point, number = fields.get("point", "NULL"), fields.get("point_number", "NULL")
+        sheet.refuse(
+            f"({point} IS NULL) <> ({number} IS NULL) OR ({point} IS NOT NULL AND {fields['status']} <> "
+            f"'ok') "
+            f"OR ({point} IS NULL AND ({fields['entry']} > 0 OR {fields.get('error_id', 'NULL')} IS NOT "
+            f"NULL))",
+            "point does not fit the row's status, entry, point_number or error_id. Export again.",
+        )
     if table is PARTICIPANTS:
         sheet.refuse(
             f"({fields['role']} = 'rater') <> ({fields.get('kind', 'NULL')} IS NOT NULL)",

@@ -1,11 +1,13 @@
 """A sheet's items: their ids, their fields, and as metadata the columns that nothing else reads."""
 
+import json
 import re
 
 from arena._core import limits
 from arena._core.matching import same_text
 from arena._core.records import ITEMS
-from arena._importers.containers.sheet import Sheet, blank
+from arena._core.text import storable
+from arena._importers.containers.sheet import Cell, Sheet, blank, literal
 from arena._importers.tables import cells
 from arena._importers.tables.cells import required_name
 from arena._importers.tables.columns import Columns
@@ -18,6 +20,7 @@ _ALSO_KEPT = ("category", "context", "answer_model", "reference_answer")
 _PERSONAL = "|".join(map(key, PEOPLE)) + "|(user|client|hashed)?ip(address)?|.*email.*"
 #: These describe a row, even in a file that has one row for each item.
 _OF_A_ROW = "tstamp|timestamp|createdat|updatedat|(g[12])?userprompt"
+_CONVERSATION = "(conversation|conv|dialogue|dialog|thread|chat)id"
 #: More groups than a report shows.
 _MANY = 200
 
@@ -27,14 +30,48 @@ def has_item(columns: Columns) -> bool:
 
 
 def item_fields(columns: Columns) -> dict[str, str]:
-    fields = columns.some(*ITEM_FIELDS)
+    sheet = columns.sheet
+    fields = columns.some(*(name for name in ITEM_FIELDS if name != "steps")) | _steps(columns)
+    if "cluster_id" in fields:
+        fields["cluster_id"] = cells.names(sheet, fields["cluster_id"], "cluster_id", many=True)
+    if "error_step" in fields:
+        fields["error_step"] = cells.step_numbers(sheet, fields["error_step"], "error_step")
     if "answer_correct" in fields:
-        fields["answer_correct"] = cells.yes_or_no(columns.sheet, fields["answer_correct"], "answer_correct")
+        fields["answer_correct"] = cells.yes_or_no(sheet, fields["answer_correct"], "answer_correct")
+    if "error_step" in fields:
+        step, correct = fields["error_step"], fields.get("answer_correct")
+        if correct:
+            contradiction = (
+                "error_step is {}, and answer_correct says that the answer is right. Correct one of them."
+            )
+            sheet.refuse(f"{step} IS NOT NULL AND {correct} = 1", contradiction, step)
+        fields["answer_correct"] = f"IF({step} IS NULL, {correct or 1}, 0)"
     # Alpaca's layout: `input` is what the instruction is about.
     spare = "context" if "question" in fields else "question"
     if spare not in fields:
         fields |= columns.optional(spare, "input")
     return fields
+
+
+def _steps(columns: Columns) -> dict[str, str]:
+    """A column of that name may also hold a number of steps, and is then only metadata."""
+    sheet, index = columns.sheet, columns.find("steps")
+    if index is None or not (columns.chosen.get("steps") or sheet.first(f"ltrim(c{index})[1] = '['")):
+        return {}
+    cell = columns.use(index, "steps")
+    lists: dict[str, Cell] = {}
+    for value in sheet.values(cell):
+        steps = cells.nested(value)
+        if cells.is_missing(value) or steps == []:
+            lists[value] = None
+        elif isinstance(steps, list) and all(isinstance(step, str | int | float) for step in steps):
+            lists[value] = storable(json.dumps([storable(str(step)) for step in steps], ensure_ascii=False))
+        else:
+            advice = (
+                'Use a list of texts, such as ["First", "Second"], or ignore the column with --map steps=.'
+            )
+            sheet.refuse_values(cell, [value], f"steps is {{}}. {advice}")
+    return {"steps": sheet.translate(cell, lists)}
 
 
 def item_ids(columns: Columns, item: dict[str, str], *, rows_are_items: bool = False) -> str | None:
@@ -54,10 +91,19 @@ def item_ids(columns: Columns, item: dict[str, str], *, rows_are_items: bool = F
     sheet.refuse(blank(item["question"]), "question is empty. Fill it in, or delete the row.")
     sheet.notes.append("No item_id column, so each item's id is made from its text.")
     choices = columns.find("choices")
-    texts = [item["question"], item.get("answer"), item.get("context")]
+    texts = [item["question"], item.get("answer") or item.get("steps"), item.get("context")]
     texts.append(None if choices is None else f"c{choices}")
     joined = " || chr(31) || ".join(f"coalesce({same_text(text)}, '')" if text else "''" for text in texts)
     return sheet.derive(f"'t' || sha256({joined})[:15]")
+
+
+def row_ids(columns: Columns, *, several_critics: bool) -> str:
+    """For a sheet of scores that neither names nor shows its items, an id for each row."""
+    sheet = columns.sheet
+    sheet.notes.append("No item_id column, so each row is an item, with an id made from its file and line.")
+    if several_critics:
+        sheet.notes.append("If rows share items, name the column with --map item_id=COLUMN.")
+    return sheet.derive(f"{literal(f'{sheet.stem}-')} || line")
 
 
 def item_parts(
@@ -66,6 +112,7 @@ def item_parts(
     """With `beside`, the rows are votes or the like, and only labels are kept. For `loose`, see Part."""
     sheet = columns.sheet
     extras: dict[str, int] = {}
+    item = _conversation(columns, item_id) | item
     if not beside or columns.keeps_labels:
         kept = _constant(columns, item_id)
         if beside:
@@ -83,6 +130,18 @@ def item_parts(
     fields = {"item_id": item_id, **item}
     part = Part(ITEMS, sheet, fields, extras=extras, loose=loose or beside, needs_question=not beside)
     return [part] if item or extras else []
+
+
+def _conversation(columns: Columns, item_id: str) -> dict[str, str]:
+    """The turns of one conversation are one cluster."""
+    sheet = columns.sheet
+    for index in columns.rest():
+        named = re.fullmatch(_CONVERSATION, columns.keys[index]) and "cluster_id" not in columns.chosen
+        if named and not sheet.select(
+            "1", f"GROUP BY {item_id} HAVING min(c{index}) <> max(c{index}) LIMIT 1"
+        ):
+            return {"cluster_id": cells.names(sheet, f"c{index}", "cluster_id", many=True)}
+    return {}
 
 
 def _constant(columns: Columns, item_id: str) -> list[int]:

@@ -1,17 +1,23 @@
-"""Telling from a sheet's columns what it holds, and reading sheets of scores, items and critiques."""
+"""Telling from a sheet's columns what it holds, and reading sheets of items and critiques."""
 
 from arena._core.errors import ArenaError
 from arena._core.records import SCORES, VERDICTS
-from arena._importers.containers.sheet import NoTable, literal
+from arena._importers.containers.sheet import NoTable
 from arena._importers.options import ReadOptions
 from arena._importers.peers.ratings import FORMATS, near_miss
-from arena._importers.tables import cells, critiques, doubts, item_columns, outcomes, verdicts
-from arena._importers.tables.cells import required_name
+from arena._importers.tables import (
+    critiques,
+    item_columns,
+    known_errors,
+    modifiers,
+    outcomes,
+    scores,
+    verdicts,
+)
 from arena._importers.tables.columns import Columns
 from arena._importers.tables.exported import exported_parts
 from arena._importers.tables.part import Part
-from arena._importers.tables.raters import rater_fields
-from arena._importers.tables.vocabulary import EXPORT_MARK, FIELDS, FLAGS, key, known_columns
+from arena._importers.tables.vocabulary import EXPORT_MARK, FIELDS, key, known_columns
 
 _NO_QUESTION = "no question column, so it only completes items from elsewhere. See --map question=COLUMN."
 
@@ -23,6 +29,7 @@ def parts_of(columns: Columns, options: ReadOptions, *, answers: bool = False) -
     for peer in FORMATS:
         if peer.matches(columns):
             columns.sheet.notes.append(f"Format: {peer.name}.")
+            verdicts.apply_modifiers(columns)
             return peer.read(columns, options)
     hint = near_miss(columns)
     try:
@@ -38,27 +45,24 @@ def parts_of(columns: Columns, options: ReadOptions, *, answers: bool = False) -
 
 def _own_layouts(columns: Columns, options: ReadOptions, answers: bool) -> list[Part]:
     if verdicts.matches(columns):
+        verdicts.apply_modifiers(columns)
         return verdicts.read(columns, options)
+    if known_errors.holds_points(columns):
+        return known_errors.read_points(columns)
+    if known_errors.holds_errors(columns):
+        return known_errors.read_errors(columns)
+    raters = {} if outcomes.matches(columns) else scores.rater_columns(columns)
+    if raters:
+        return scores.read_wide(columns, options, raters)
     if answers:
         _answers_as_contestants(columns)
-    if columns.has("score") and _scores_critics(columns):
-        return _scores(columns, options)
+    if scores.matches(columns):
+        return scores.read(columns, options)
     if _has_critics(columns):
-        return _critics_rows(columns)
+        return _critics_rows(columns, options)
     if item_columns.has_item(columns) or columns.has("critique") or columns.has("item_id"):
         return _texts(columns)
     raise _unknown(columns)
-
-
-def _scores_critics(columns: Columns) -> bool:
-    """Beside an item's text, a score may well be about its answer, and then it is only metadata."""
-    if (
-        columns.named("critic")
-        or columns.chosen.keys() & {"score", "critic"}
-        or not item_columns.has_item(columns)
-    ):
-        return True
-    return columns.has("critic") and not columns.has("answer") and not columns.has("critique")
 
 
 def _unknown(columns: Columns) -> Exception:
@@ -67,47 +71,12 @@ def _unknown(columns: Columns) -> Exception:
         None,
         f"the columns {columns.quote(range(len(sheet.headers)))} are not those of items (question, answer), "
         "critiques (item_id, critic, critique), verdicts (item_id, critic_a, critic_b, winner), scores "
-        "(item_id, critic, score), judgements (item_id, critic, finds_error) or revisions (item_id, critic, "
-        "revision_correct). Add a header row, name columns with --map FIELD=COLUMN, or name "
-        "the critics of a wide sheet with --map critique=COLUMN,COLUMN.",
+        "(item_id, critic, score), judgements (item_id, critic, finds_error), revisions (item_id, critic, "
+        "revision_correct), errors (item_id, error_id, error) or points (item_id, critic, point, error_id). "
+        "Add a header row, name columns with --map FIELD=COLUMN, or name "
+        "the critics of a wide sheet with --map critique=COLUMN,COLUMN." + columns.paths(),
     )
     return fault if known_columns(sheet.headers) >= 2 else NoTable(fault)
-
-
-def _scores(columns: Columns, options: ReadOptions) -> list[Part]:
-    sheet = columns.sheet
-    if not columns.named("critic"):
-        _answers_as_critiques(columns)
-    critic = outcomes.with_control(columns, required_name(sheet, columns.need("critic"), "critic"))
-    fields = {"critic": critic, **rater_fields(columns, options), **verdicts.details(columns, options)}
-    text = columns.take("critique")
-    item = item_columns.item_fields(columns)
-    item_id = item_columns.item_ids(columns, item) or columns.need("item_id")
-    score = cells.numbers(sheet, columns.need("score"), "score", options.decimal)
-    sheet.warn_of_rows(f"{score} IS NULL", "row", " with no score", "counted as invalid.")
-    doubts.warn_of_failure_codes(columns, score)
-    direction = "1"
-    cell = columns.take("higher_is_better")
-    if cell:
-        direction = cells.labels(sheet, cell, "higher_is_better", FLAGS, "Use true or false.")
-        sheet.refuse(f"{direction} IS NULL", "higher_is_better is empty. Use true or false.")
-    status = f"IF({score} IS NULL, 'invalid', 'ok')"
-    fields |= {"item_id": item_id, "score": score, "status": status, "higher_is_better": direction}
-    parts = [Part(SCORES, sheet, fields, outcomes.criticised(columns, critic))]
-    parts += outcomes.read(columns, item_id, critic)
-    doubts.warn_of_unread(columns, parts[0])
-    if text is not None:
-        parts += critiques.side_critiques(sheet, item_id, [(critic, text)])
-    return parts + item_columns.item_parts(columns, item_id, item, beside=True)
-
-
-def _answers_as_critiques(columns: Columns) -> None:
-    """With a model and no question beside it, a "response" is what that model wrote."""
-    if columns.named("answer") and outcomes.matches(columns):
-        return
-    if not item_columns.has_item(columns) and columns.has("critic", "answer") and not columns.has("critique"):
-        columns.chosen["critique"] = [index for index in [columns.find("answer")] if index is not None]
-        columns.chosen["answer"] = []
 
 
 def _answers_as_contestants(columns: Columns) -> None:
@@ -140,18 +109,22 @@ def _score_flag(columns: Columns) -> list[str]:
 
 def _has_critics(columns: Columns) -> bool:
     """Whether each row is about one critic's work on an item."""
-    _answers_as_critiques(columns)
+    critiques.answers_as_critiques(columns)
     if outcomes.matches(columns):
         return columns.has("critic") or (columns.has("item_id") and not item_columns.has_item(columns))
     return columns.has("critic") and (columns.has("critique") or columns.named("critic"))
 
 
-def _critics_rows(columns: Columns) -> list[Part]:
+def _critics_rows(columns: Columns, options: ReadOptions) -> list[Part]:
     sheet = columns.sheet
     has_item = item_columns.has_item(columns)
-    cell = columns.take("critic")
-    critic = required_name(sheet, cell, "critic") if cell else _critic_of_file(columns)
-    critic = outcomes.with_control(columns, critic)
+    said = (
+        ("finds_error", "found_step", "revision", "revision_correct")
+        if outcomes.matches(columns)
+        else ("critique",)
+    )
+    modifiers.apply(columns, [columns.find(name) for name in said], rated=False)
+    critic = outcomes.with_control(columns, critiques.critic_names(columns))
     text = columns.take("critique") if outcomes.matches(columns) else columns.need("critique")
     item = item_columns.item_fields(columns)
     item_id = item_columns.item_ids(columns, item) or columns.need("item_id")
@@ -159,17 +132,11 @@ def _critics_rows(columns: Columns) -> list[Part]:
     if text is not None:
         fields = {"item_id": item_id, "critic": critic, "critique": text}
         parts.append(critiques.critique_part(sheet, fields, outcomes.criticised(columns, critic)))
-    parts += outcomes.read(columns, item_id, critic)
+    parts += outcomes.read(columns, item_id, critic, options)
     if "answer" in item and not has_item and "answer_correct" not in item:
         sheet.warn(_NO_QUESTION)
     sheet.notes += [f"If the scores are of these critiques, add {flag}." for flag in _score_flag(columns)]
     return parts + item_columns.item_parts(columns, item_id, item, loose=True, beside=not has_item)
-
-
-def _critic_of_file(columns: Columns) -> str:
-    sheet = columns.sheet
-    sheet.notes.append(f'No critic column, so the critic is "{sheet.stem}".')
-    return literal(cells.tidy(sheet.stem))
 
 
 def _labels_items(columns: Columns) -> bool:
@@ -201,19 +168,22 @@ def _texts(columns: Columns) -> list[Part]:
             "no column names the critic, so it gives no judgements or revisions. See --map critic=COLUMN."
         )
     if lone is not None and not has_item:
-        critic = _critic_of_file(columns)
+        modifiers.apply(columns, [lone], rated=False)
+        critic = critiques.critic_names(columns)
         text = columns.use(lone, "critique")
         parts.append(critiques.critique_part(sheet, {"item_id": item_id, "critic": critic, "critique": text}))
     elif lone is not None and "reference_critique" not in item:
         item["reference_critique"] = columns.use(lone, "reference_critique")
     _suggest_comparing_answers(columns, item)
-    if has_item and not item.keys() & {"answer", "answer_correct"}:
+    if has_item and not item.keys() & {"answer", "answer_correct", "steps"}:
         sheet.notes.append("No answer column. If there is one, name it with --map answer=COLUMN.")
-    elif not has_item and not parts and "answer_correct" not in item:
+    elif not has_item and not parts and not item.keys() & {"answer_correct", "cluster_id", "error_step"}:
         sheet.warn(_NO_QUESTION)
     prose = critiques.prose_columns(columns)
     if len(prose) >= (1 if wide else 2):
         names = ",".join(sheet.headers[index] for index in (*wide, *prose))
         sheet.notes.append(f'If {columns.quote(prose)} hold critiques too, add --map "critique={names}".')
+    if not parts and not has_item and columns.paths():
+        sheet.notes.append(columns.paths().strip())
     beside = bool(parts) and not has_item
     return parts + item_columns.item_parts(columns, item_id, item, loose=len(parts) == 1, beside=beside)

@@ -1,17 +1,23 @@
 """What came of a critique: whether it calls the answer wrong, and the answer as revised after it."""
 
-from arena._core.records import IMPORTED, JUDGEMENTS, NO_CRITIQUE, REVISIONS
+from arena._core.records import HUMAN_JUDGEMENTS, IMPORTED, JUDGEMENTS, NO_CRITIQUE, REVISIONS
 from arena._importers.containers.sheet import blank, literal
+from arena._importers.options import ReadOptions
 from arena._importers.tables import cells, critiques
 from arena._importers.tables.columns import Columns
 from arena._importers.tables.part import Part
+from arena._importers.tables.raters import rater_fields
 from arena._importers.tables.vocabulary import key
 
 _BESIDE_A_VERSION = ("critique", "score", "question")
 
 
 def matches(columns: Columns) -> bool:
-    return columns.has("finds_error") or _has_revisions(columns)
+    return _has_judgements(columns) or _has_revisions(columns)
+
+
+def _has_judgements(columns: Columns) -> bool:
+    return columns.has("finds_error") or columns.has("found_step")
 
 
 def _has_revisions(columns: Columns) -> bool:
@@ -37,26 +43,67 @@ def criticised(columns: Columns, critic: str) -> str:
     return f"{critic} <> {literal(NO_CRITIQUE)}" if _has_revisions(columns) else "true"
 
 
-def read(columns: Columns, item_id: str, critic: str) -> list[Part]:
-    """The judgements and revisions in a sheet that has one critic in each row."""
+def read(columns: Columns, item_id: str, critic: str, options: ReadOptions | None = None) -> list[Part]:
+    """The judgements and revisions in a sheet that has one critic in each row.
+
+    A sheet of scores gives no `options`: its raters gave the scores, and did not read the critiques.
+    """
     subject = {"item_id": item_id, "critic": critic, "repeat": "0"}
     parts = []
-    if columns.has("finds_error"):
-        parts.append(_judgements(columns, subject, criticised(columns, critic)))
+    if _has_judgements(columns):
+        parts += _judgements(columns, subject, criticised(columns, critic), options)
     if _has_revisions(columns):
         parts.append(_revisions(columns, subject))
     return parts
 
 
-def _judgements(columns: Columns, subject: dict[str, str], where: str) -> Part:
+def _judgements(
+    columns: Columns, subject: dict[str, str], where: str, options: ReadOptions | None
+) -> list[Part]:
     sheet = columns.sheet
-    finds_error = cells.yes_or_no(sheet, columns.need("finds_error"), "finds_error")
+    said, named = columns.take("finds_error"), columns.take("found_step")
+    finds_error = cells.yes_or_no(sheet, said, "finds_error") if said else f"IF({sheet.failed}, NULL, 0)"
+    fields = dict(subject)
+    if named:
+        step = fields["found_step"] = cells.step_numbers(sheet, named, "found_step")
+        if said:
+            contradiction = (
+                "found_step is {}, and finds_error says that there is no error. Correct one of them."
+            )
+            sheet.refuse(f"{step} IS NOT NULL AND {finds_error} = 0", contradiction, step)
+        finds_error = f"IF({step} IS NULL, {finds_error}, 1)"
     failed = f"{finds_error} IS NULL"
+    fields |= {"finds_error": finds_error, "status": _status(failed)}
+    reader, people = _readers(columns, options)
+    is_person = f"{people['rater_kind']} = 'human'" if people else "false"
     sheet.warn_of_rows(
-        f"{where} AND {failed}", "row", " with no finds_error", 'counted as failed, not as "no".'
+        f"{where} AND NOT {is_person} AND {failed}",
+        "row",
+        " with no finds_error",
+        'counted as failed, not as "no".',
     )
-    fields = {"reader": literal(IMPORTED), "finds_error": finds_error, "status": _status(failed)}
-    return Part(JUDGEMENTS, sheet, subject | fields, where)
+    parts = [
+        Part(JUDGEMENTS, sheet, fields | {"reader": reader}, f"{where} AND NOT {is_person}"),
+        Part(HUMAN_JUDGEMENTS, sheet, fields | people, f"{where} AND {is_person} AND NOT {failed}"),
+    ]
+    return [part for part in parts if sheet.first(part.where)]
+
+
+def _readers(columns: Columns, options: ReadOptions | None) -> tuple[str, dict[str, str]]:
+    """SQL for who read each critique, and the fields of a person's label if some readers are people."""
+    sheet, imported = columns.sheet, literal(IMPORTED)
+    cell = columns.take("reader")
+    reader = f"coalesce({cells.names(sheet, cell, 'reader')}, {imported})" if cell else imported
+    if options is None or not (options.kind == "human" or columns.has("rater_kind") or columns.has("rater")):
+        return reader, {}
+    fields = rater_fields(columns, options, cell=cell and reader)
+    if len(sheet.values(fields["rater"], f"{fields['rater_kind']} <> 'human'")) > 1:
+        reader = fields["rater"]
+    for name, drawn in columns.some("draw_probability").items():
+        fields[name] = cells.chances(sheet, drawn, name, options.decimal)
+    for name, drawn in columns.some("draw_pool").items():
+        fields[name] = cells.whole_numbers(sheet, drawn, name)
+    return reader, fields
 
 
 def _revisions(columns: Columns, subject: dict[str, str]) -> Part:

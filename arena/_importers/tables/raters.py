@@ -83,6 +83,12 @@ def rater_fields(
     return {"rater": sheet.translate(rater, changes | _apart_from_pools(sheet, found)), "rater_kind": kind}
 
 
+def column_rater(sheet: Sheet, header: str, kind: str) -> dict[str, str]:
+    """`rater` and `rater_kind` for a column that holds one rater's scores."""
+    name = cells.tidy(header)
+    return {"rater": literal(_apart_from_pools(sheet, [name]).get(name, name)), "rater_kind": literal(kind)}
+
+
 def judge_name(sheet: Sheet, cell: str, subject: list[str]) -> str:
     """The model of `[model, prompt]`. Each kind of question has its own prompt, so the prompt joins the
     name only where one model judged the same comparison under several."""

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from arena._core.errors import ArenaError
 from arena._core.records import OVERALL, VERDICTS
 from arena._core.text import counted, listed
 from arena._importers.containers.sheet import Sheet, literal
 from arena._importers.options import ReadOptions
-from arena._importers.tables import cells, critiques, doubts, item_columns
+from arena._importers.tables import cells, critiques, item_columns, modifiers
 from arena._importers.tables.cells import required_name
 from arena._importers.tables.columns import Columns, label_key
 from arena._importers.tables.part import Part
@@ -22,12 +23,21 @@ _IF_SHARED = "If rows share items, the intervals are too narrow: name the column
 
 
 def matches(columns: Columns) -> bool:
+    if columns.chosen.get("winner_name"):
+        columns.chosen["winner"] = columns.chosen["winner_name"]
     if any(columns.chosen.get(name, columns.named(name)) for name in ("winner", "critic_a", "critic_b")):
         return True
     judged = columns.has("winner") or columns.has("p_a") or columns.named(*ONE_HOT)
     # Beside a question, columns named A and B are its choices.
     choices = columns.named("a", "b") and item_columns.has_item(columns)
     return columns.has("critic_a", "critic_b") and not choices and (judged or not columns.has("question"))
+
+
+def apply_modifiers(columns: Columns) -> None:
+    names = ("winner", "p_a", "score", "preference", "g1_winner", "g2_winner")
+    modifiers.apply(
+        columns, [columns.find(name) for name in names if name != "score" or not columns.has("winner")]
+    )
 
 
 def read(
@@ -47,14 +57,17 @@ def read(
     fields = {"critic_a": critic_a, "critic_b": critic_b}
     if columns.has("p_a"):
         fields["p_a"] = cells.chances(sheet, columns.need("p_a"), "p_a", options.decimal)
-    label = None
+    label, by_name = None, False
     one_hot = not columns.has("winner") and columns.named(*ONE_HOT)
     if one_hot:
         fields["winner"] = _from_one_hot(columns)
     elif columns.has("winner") or "p_a" not in fields:
         own = {"-": "tie"} if key(columns.header(first)) == "modela" else {}
-        label = columns.need("winner")
-        fields["winner"] = _from_labels(columns, label, critic_a, critic_b, **own)
+        label = columns.take("winner")
+        if label is None:
+            raise _no_winner(columns, first, second)
+        fields["winner"], by_name = _from_labels(columns, label, critic_a, critic_b, **own)
+    fields = modifiers.swap_sides(columns, fields, by_name=by_name)
     fields |= rater_fields(columns, options, visitors=visitors, crowd=one_hot) | details(columns, options)
     shown = columns.some("critique_a", "critique_b")
     item = item_columns.item_fields(columns)
@@ -66,13 +79,23 @@ def read(
     if label:
         fields |= _merged_orders(sheet, label, fields["rater"], foreign=foreign)
     parts = [part(sheet, {"item_id": item_id, **fields}, foreign=foreign)]
-    doubts.warn_of_unread(columns, parts[0])
+    modifiers.check_repeats(columns, parts[0])
     if item_ids is None and "question" not in item:
         _warn_of_row_numbers(columns, item_id)
     if len(shown) == 2:
         sides = [(critic_a, shown["critique_a"]), (critic_b, shown["critique_b"])]
         parts += critiques.side_critiques(sheet, item_id, sides)
     return parts + item_columns.item_parts(columns, item_id, item, beside=True)
+
+
+def _no_winner(columns: Columns, first: str, second: str) -> ArenaError:
+    sides = f'"{columns.header(first)}" is critic_a and "{columns.header(second)}" is critic_b'
+    advice = columns.advice("winner")
+    if columns.has("score"):
+        score = columns.header(columns.need("score"))
+        advice += f' If "{score}" says who won, add --map "winner={score}"'
+        advice += " and its labels, such as --map a=1 --map b=2."
+    return columns.sheet.fault(None, f"{sides}, but no column holds winner. {advice}")
 
 
 def _keep_blind_votes(columns: Columns) -> None:
@@ -164,6 +187,8 @@ def part(sheet: Sheet, fields: dict[str, str], where: str = "true", *, foreign: 
         )
         by_chance = f"CASE sign({chance} - 0.5) WHEN 1 THEN 'a' WHEN -1 THEN 'b' WHEN 0 THEN 'tie' END"
         winner = f"coalesce({winner}, {by_chance})"
+    if sheet.failed != "false":
+        winner = f"IF({sheet.failed}, 'invalid', {winner})"
     fields = {"ordering": "'shown'", **fields, "winner": winner, "status": "'ok'"}
     if {(None,), ("invalid",)} & set(sheet.distinct(winner)):
         if not foreign:
@@ -212,17 +237,22 @@ def _from_one_hot(columns: Columns) -> str:
     sheet = columns.sheet
     a, b, tie = (cells.labels(sheet, columns.need(name), name, FLAGS, "Use 0 or 1.") for name in ONE_HOT)
     winner = f"CASE {a} || {b} || {tie} WHEN '100' THEN 'a' WHEN '010' THEN 'b' WHEN '001' THEN 'tie' END"
-    sheet.refuse(f"{winner} IS NULL", f"exactly one of {', '.join(ONE_HOT)} must be 1, and the others 0.")
+    sheet.refuse(
+        f"{winner} IS NULL AND NOT {sheet.failed}",
+        f"exactly one of {', '.join(ONE_HOT)} must be 1, and the others 0.",
+    )
     return winner
 
 
-def _from_labels(columns: Columns, cell: str, critic_a: str, critic_b: str, **own_labels: str) -> str:
-    """a, b, tie, both_bad, invalid or NULL. A file may also give the winner by its name."""
+def _from_labels(
+    columns: Columns, cell: str, critic_a: str, critic_b: str, **own_labels: str
+) -> tuple[str, bool]:
+    """SQL for a, b, tie, both_bad, invalid or NULL, and whether the file gives the winner by its name."""
     sheet = columns.sheet
     meanings = WINNERS | own_labels | columns.labels
     unknown = [value for value in sheet.values(cell) if label_key(value) not in meanings]
-    named = None
-    if unknown:
+    named, by_name = None, bool(columns.chosen.get("winner_name"))
+    if unknown and not by_name:
         numbers = [value for value in unknown if _BARE_NUMBER.fullmatch(value.strip())]
         sheet.refuse_values(
             cell,
@@ -233,19 +263,21 @@ def _from_labels(columns: Columns, cell: str, critic_a: str, critic_b: str, **ow
         side = _named_side(sheet, cell, critic_a, critic_b)
         named = sheet.first(f"{cell} IN ({', '.join(map(literal, unknown))}) AND {side} IS NOT NULL")
         # Among critics called A, B and C, one "C" for a tie must not turn every side into a name.
-        if named and not all(_two_readings(sheet, cell, side, meanings)):
-            sheet.notes.append("The winner is given by its name.")
-            cell = sheet.derive(f"coalesce({side}, {cell})")
-            meanings |= {"a": "a", "b": "b"}
-    if (
-        not named
-        and not columns.labels
-        and {"a", "b"}.isdisjoint(sheet.values(cell))  # our own labels always mean sides
-        and any(label_key(name) in meanings for name in sheet.values(critic_a))
-    ):
-        _warn_if_sides_may_be_names(sheet, cell, _named_side(sheet, cell, critic_a, critic_b), meanings)
+        by_name = bool(named) and not all(_two_readings(sheet, cell, side, meanings))
+    if by_name:
+        sheet.notes.append("The winner is given by its name.")
+        side = _named_side(sheet, cell, critic_a, critic_b)
+        if not named:
+            sides = [value for value in sheet.values(cell) if meanings.get(label_key(value)) in ("a", "b")]
+            sheet.refuse_values(
+                f"IF({side} IS NULL, {cell}, NULL)", sides, "winner is {}, which is neither critic."
+            )
+        cell = sheet.derive(f"coalesce({side}, {cell})")
+        meanings |= {"a": "a", "b": "b"}
+    elif not named and not {"a", "b"} & set(columns.labels.values()):
+        _refuse_sides_that_may_be_names(columns, cell, (critic_a, critic_b), meanings)
     advice = f"{_ACCEPTED}, or say what it means: --map tie=LABEL."
-    return cells.labels(sheet, cell, "winner", meanings, advice)
+    return cells.labels(sheet, cell, "winner", meanings, advice), by_name
 
 
 def _named_side(sheet: Sheet, cell: str, critic_a: str, critic_b: str) -> str:
@@ -267,13 +299,20 @@ def _two_readings(
     return crossed, sheet.first(f"{decided} AND {side} IS NULL") is not None
 
 
-def _warn_if_sides_may_be_names(sheet: Sheet, cell: str, side: str, meanings: Mapping[str, str]) -> None:
+def _refuse_sides_that_may_be_names(
+    columns: Columns, cell: str, critics: tuple[str, str], meanings: Mapping[str, str]
+) -> None:
     """Critics called A and B, or model_1 and model_2, let every row be read in two ways."""
-    crossed, nameless = _two_readings(sheet, cell, side, meanings)
+    if not any(label_key(name) in meanings for name in columns.sheet.values(critics[0])):
+        return
+    crossed, nameless = _two_readings(
+        columns.sheet, cell, _named_side(columns.sheet, cell, *critics), meanings
+    )
     if crossed and not nameless:
         line, label, meaning = crossed
-        sheet.warn(
-            f'winner "{label}" is read as the side, critic_{meaning}, but on {sheet.unit} {line} it is also '
-            "the other critic's name. If the column holds names, the results are wrong: rename the "
-            f'critics. If it holds sides, say so with --map "{meaning}={label}".'
+        raise columns.sheet.fault(
+            line,
+            f'winner is "{label}", which is ambiguous: it is the side critic_{meaning}, and also the other '
+            f'critic\'s name. If the column holds sides, add --map "{meaning}={label}". '
+            f'If it holds names, add --map "winner_name={columns.header(cell)}".',
         )

@@ -17,6 +17,7 @@ def _sides(side: str, number: str, word: str) -> tuple[str, ...]:
     nouns = ("critic", "model", "system", "generator")
     return (
         *(f"{noun}_{mark}" for noun in nouns for mark in (side, number)),
+        *(f"{noun}_{mark}_{end}" for noun in nouns[:2] for mark in (side, number) for end in ("id", "name")),
         word,
         f"{word}_model",
         f"model_{word}",
@@ -40,7 +41,7 @@ PEOPLE: Final = (
 FIELDS: Final[dict[str, tuple[str, ...]]] = {
     "item_id": (
         *("question_id", "prompt_id", "example_id", "sample_id", "task_id", "instance_id", "problem_id"),
-        *("uid", "qid", "item", "id"),
+        *("uid", "qid", "item", "id", "hit_id"),
     ),
     "question": ("prompt", "instruction", "query", "problem"),
     "answer": ("response", "output", "completion", "model_answer", "model_output", "model_response"),
@@ -50,6 +51,9 @@ FIELDS: Final[dict[str, tuple[str, ...]]] = {
     "reference_critique": ("gold_critique", "reference_feedback", "gold_feedback"),
     "answer_model": (),
     "answer_correct": (),
+    "cluster_id": (),
+    "steps": (),
+    "error_step": ("first_error_step",),
     "critic": ("critic_name", "critic_model", "model", "model_name", "generator"),
     "critique": ("feedback", "critique_text", "review"),
     "critic_a": _sides("a", "1", "left"),
@@ -63,6 +67,9 @@ FIELDS: Final[dict[str, tuple[str, ...]]] = {
     "higher_is_better": (),
     "criterion": (),
     "finds_error": (),
+    "found_step": (),
+    "error_id": (),
+    "point": (),
     "revision": (),
     "revision_correct": (),
     "rater": ("rater_id", "rater_name", "judge", "judge_model", "judge_name", "evaluator", "scorer", *PEOPLE),
@@ -75,6 +82,13 @@ FIELDS: Final[dict[str, tuple[str, ...]]] = {
 ITEM_FIELDS: Final = (
     *("question", "answer", "category", "context"),
     *("reference_answer", "reference_critique", "answer_model", "answer_correct"),
+    *("cluster_id", "steps", "error_step"),
+)
+
+#: Further fields that --map takes. Their names are common words, so they are no sign of a header.
+OTHER_FIELDS: Final = (
+    *("error", "severity", "reader", "reviser", "repeat", "winner_name", "lower_is_better", "direction"),
+    *("status", "valid", "failed", "left_out", "count", "swapped", "swapped_winner"),
 )
 
 #: The column that marks a file as our own export. It holds the version of the export's format.
@@ -113,6 +127,34 @@ KINDS: Final = _labels(
 )
 
 FLAGS: Final = _labels(**{"1": ("1.0", "true", "yes"), "0": ("0.0", "false", "no")})
+
+#: A score in words.
+GRADES: Final = FLAGS | _labels(**{"1": ("pass", "passed", "y"), "0": ("fail", "failed", "n")})
+
+#: What a row's status says of it. Among these are Mechanical Turk's, Prolific's and Qualtrics' words.
+STATUSES: Final = _labels(
+    ok=(
+        *(
+            "approved",
+            "accepted",
+            "submitted",
+            "awaiting review",
+            "complete",
+            "completed",
+            "done",
+            "finished",
+        ),
+        *("success", "successful", "succeeded", "valid", "active", "final", "reviewed", "200", "IP Address"),
+    ),
+    left_out=(
+        *("rejected", "discarded", "returned", "excluded", "spam", "skipped", "cancelled", "canceled"),
+        *("deleted", "withdrawn", "duplicate", "screened out", "Survey Preview", "Survey Test"),
+    ),
+    invalid=(
+        *("error", "errored", "fail", "failed", "failure", "exception", "crashed", "timeout", "timed out"),
+        *("parse_error", "api_error", "empty", "cut_off", "unreadable", "refused", "too_long"),
+    ),
+)
 
 #: What programs write for a missing number or verdict. Never applied to ids, names or texts.
 MISSING: Final = frozenset({"nan", "na", "n/a", "null", "none", "<na>"})

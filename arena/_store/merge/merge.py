@@ -1,14 +1,18 @@
 """Adding observations to a study, in one transaction. A good row that is stored never changes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from arena._core.errors import ArenaError
 from arena._core.items import DESCRIBING, combine, drop_conflicting_metadata, first_values_kept, split_items
 from arena._core.observations import Observations
 from arena._core.records import ITEMS, PARTICIPANTS, TABLES
+from arena._store.criteria import settle
 from arena._store.database import Database, Transaction
 from arena._store.merge.participants import check_corrected, merge_participants
 from arena._store.merge.rows import merge_rows
+from arena._store.participants import participants
+from arena._store.pseudonyms import conceal_incoming
 
 
 @dataclass(frozen=True)
@@ -23,10 +27,15 @@ class Imported:
     summaries: list[str] = field(default_factory=list)
 
 
-def merge(database: Database, observations: Observations) -> Imported:
+def merge(
+    database: Database, observations: Observations, criteria: Mapping[str, str] | None = None
+) -> Imported:
+    """`criteria` has the study's wordings. Answers that come with none are taken to answer those."""
     result = Imported(warnings=list(observations.warnings))
     with database.write() as writing:
+        conceal_incoming(writing, observations)
         corrected = merge_participants(writing, observations, result.warnings)
+        _record_wordings(writing, observations, criteria or {})
         for table in TABLES:
             if table is not PARTICIPANTS and observations.has(table):
                 if table is ITEMS:
@@ -38,6 +47,16 @@ def merge(database: Database, observations: Observations) -> Imported:
                         tally[table.name] = count
         check_corrected(writing, observations, corrected)
     return result
+
+
+def _record_wordings(writing: Transaction, observations: Observations, criteria: Mapping[str, str]) -> None:
+    """A criterion that is reworded later must not keep the answers that are imported now."""
+    unrecorded = criteria.keys() - {stored.name for stored in participants(writing, "criterion")}
+    if unrecorded:
+        asked = observations.rows(
+            "SELECT DISTINCT criterion FROM verdicts UNION SELECT criterion FROM scores"
+        )
+        settle(writing, {name: criteria[name] for (name,) in asked if name in unrecorded})
 
 
 def _merge_items(

@@ -3,9 +3,8 @@
 from dataclasses import astuple
 
 from arena._core.errors import ArenaError
-from arena._core.matching import lookalikes
 from arena._core.observations import Observations
-from arena._core.records import SCORES, VERDICTS, plain_name
+from arena._core.records import SCORES, TEXT, VERDICTS, plain_name
 from arena._store.database import Transaction
 from arena._store.participants import Participant, participants
 
@@ -29,6 +28,7 @@ def merge_participants(
     )
     ids, unversioned, added = [], {}, []
     corrected: dict[int, tuple[str, str]] = {}
+    reworded: dict[str, str] = {}
     next_id = max((p.id for p in everyone), default=0) + 1
     for role, shown, version, kind, settings, excluded in incoming:
         refers = version is None and role == "critic" and shown not in authors
@@ -52,6 +52,8 @@ def merge_participants(
             raise _two_kinds(shown, kind, found.kind)
         elif settings is not None and found.settings is None:
             writing.execute("UPDATE participants SET settings = ? WHERE id = ?", (settings, found.id))
+        if role == "criterion" and found.shown_name != shown:
+            reworded[shown] = found.shown_name
         if excluded and not found.excluded:
             warnings.append(
                 f'"{shown}" is excluded in these files but not in the study, where the votes count.'
@@ -62,9 +64,13 @@ def merge_participants(
     columns = ("id", "role", "name", "version", "kind", "settings", "excluded", "is_current")
     rows = [(*astuple(p)[:-2], int(p.excluded), int(p.current)) for p in added]
     writing.insert("participants", columns, rows)
-    named = [(p.role, p.shown_name) for p in everyone]
-    known = {*lookalikes(named), *observations.warnings}
-    warnings += [w for w in lookalikes([*named, *((p.role, p.shown_name) for p in added)]) if w not in known]
+    if reworded:  # the study knows these wordings under other names
+        observations.stage(
+            "reworded", {"old": TEXT, "new": TEXT}, [{"old": a, "new": b} for a, b in reworded.items()]
+        )
+        renamed = "coalesce((SELECT new FROM reworded WHERE old = criterion), criterion) AS criterion"
+        for table in (VERDICTS, SCORES):
+            observations.replace(table, f"SELECT * REPLACE ({renamed}) FROM {table.name}")
     incoming_ids = {row["id"] for row in ids}
     other_versions = [
         {"stored": p.id, "id": unversioned[p.name]}

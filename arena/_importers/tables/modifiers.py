@@ -1,0 +1,335 @@
+"""Columns that change what a row means: a status, a flag, a count or a swap.
+
+Each is applied. Where its meaning is in doubt, the sheet is refused with the flags that settle it.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from arena._core import limits
+from arena._importers.containers.sheet import Cell, Sheet, literal
+from arena._importers.tables import cells
+from arena._importers.tables.columns import Columns, label_key
+from arena._importers.tables.part import Part
+from arena._importers.tables.vocabulary import FLAGS, GRADES, STATUSES, WINNERS, key
+
+#: By field, the keys of the columns that are taken for it.
+_NAMES = {
+    "status": r".*status|state",
+    "valid": r"(is|was)?(valid|included?|keep|approved|accepted|blind|anonymous)"
+    r"|(passed)?attention(check)?(passed)?",
+    "left_out": r"(is|was)?(excluded?|invalid|skip(ped)?|cancell?ed|spam|duplicate|rejected|discarded)"
+    r"|(is)?deleted|failedattention(check)?|attention(check)?failed",
+    "failed": r"errored|timedout|exception|error(message|msg)"
+    r"|(parse|parsing|api|judge|call)(error|failed|failure)",
+    "count": r"(vote)?counts?|freq(uency)?|(n|num)?votes|(sample|vote|row)?weights?|n",
+    "swapped": r"(is|was)?(swap|swapped|flip|flipped|reversed)|(position|side)s?swapped"
+    r"|(shown|display|presentation|position)?order(swapped)?|shownfirst|firstshown",
+}
+#: Beside a score, these may say that the grading failed, or that what was graded did.
+_MAY_BE_A_GRADE = r"error|(is|has)error|failed|success(ful)?|succeeded|ok"
+_SWAPS = {
+    **dict.fromkeys(("ab", "12", "original", "normal", "forward", "unswapped"), "0"),
+    **dict.fromkeys(("ba", "21", "swapped", "reversed", "reverse", "flipped"), "1"),
+}
+_REPEAT = re.compile(
+    r"(repeat|repetition|rep|run|seed|sample|trial|attempt|round|epoch|batch)(id|index|number|no)?"
+    r"|.*(date|time|stamp|edat|day|week|month|seconds|duration|latency|tokens|cost|confidence)|notes?|comments?"
+)
+
+
+def apply(columns: Columns, values: Sequence[int | None], *, rated: bool = True) -> None:
+    """Drop the rows that are left out, empty `values` in those that failed, and repeat those with a count.
+
+    Beside critiques, which are not `rated`, a flag may well describe the critique, and only a status counts.
+    """
+    sheet = columns.sheet
+    for index in _candidates(columns, "status"):
+        _apply_status(columns, index)
+    for field, dropped in (("valid", 0), ("left_out", 1)):
+        for index in _candidates(columns, field) if rated else columns.chosen.get(field, ()):
+            _apply_flag(columns, index, field, dropped)
+    for index in _candidates(columns, "failed"):
+        _fail(sheet, _raised(columns, index), columns.header(columns.use(index, "failed")))
+    if rated and "failed" not in columns.chosen:
+        _apply_doubtful_failures(columns, values)
+    if sheet.failed != "false":
+        for value in (index for index in values if index is not None):
+            sheet.replace(value, f"IF({sheet.failed}, NULL, c{value})")
+    if rated:
+        _apply_count(columns)
+
+
+def _candidates(columns: Columns, field: str) -> Iterator[int]:
+    if field in columns.chosen:
+        yield from columns.chosen[field]
+    else:
+        yield from (
+            index for index in columns.unclaimed() if re.fullmatch(_NAMES[field], columns.keys[index])
+        )
+
+
+def _leave_out(sheet: Sheet, where: str, header: str, field: str) -> None:
+    advice = f"To count them, add --map {field}=."
+    if not sheet.first(f"({where}) IS NOT TRUE"):
+        raise sheet.fault(None, f'"{header}" marks every row as one to leave out. {advice}')
+    if sheet.first(where):
+        sheet.warn_of_rows(where, "row", f' marked in "{header}"', f"left out. {advice}")
+        sheet.keep(f"({where}) IS NOT TRUE")
+
+
+def _fail(sheet: Sheet, where: str, header: str) -> None:
+    if sheet.first(where):
+        sheet.notes.append(f'Rows that "{header}" marks as failed are failures, whatever they hold.')
+        sheet.failed = sheet.derive(f"{sheet.failed} OR ({where}) IS TRUE")
+
+
+def _apply_status(columns: Columns, index: int) -> None:
+    sheet, cell, header = columns.sheet, f"c{index}", columns.sheet.headers[index]
+    found = [value for value in sheet.values(cell) if not cells.is_missing(value)]
+    meanings = dict(STATUSES)
+    if any(GRADES.get(key(value)) == "1" for value in found):  # beside "pass", "fail" is a grade
+        meanings |= dict.fromkeys(GRADES, "ok")
+    meanings |= columns.statuses
+    said = {value: meanings.get(label_key(value)) for value in found}
+    is_status = columns.keys[index] in ("status", "assignmentstatus") or "status" in columns.chosen
+    if set(said.values()) <= {"ok", None} and not (is_status and len(found) > 1):
+        return
+    sheet.refuse_values(
+        cell,
+        [value for value, meaning in said.items() if meaning is None],
+        f"{header} is {{}}, which may or may not be a row to count. Say which with --map ok=VALUE, "
+        "--map left_out=VALUE or, for a failure, --map invalid=VALUE. --map status= ignores the column.",
+    )
+    if set(said.values()) != {"ok"}:
+        status = sheet.derive(sheet.translate(columns.use(index, "status"), said))
+        _leave_out(sheet, f"{status} = 'left_out'", header, "status")
+        _fail(sheet, f"{status} = 'invalid'", header)
+
+
+def _apply_flag(columns: Columns, index: int, field: str, dropped: int) -> None:
+    sheet, cell, header = columns.sheet, f"c{index}", columns.sheet.headers[index]
+    meanings = FLAGS | GRADES
+    if field == "left_out":
+        meanings = FLAGS | {"y": "1", "x": "1", "n": "0"}
+    said = {meanings.get(label_key(value)) for value in sheet.values(cell) if not cells.is_missing(value)}
+    if field not in columns.chosen and (said <= {str(1 - dropped)} or _holds_texts(columns, index)):
+        return
+    advice = f"Use true or false, or ignore the column with --map {field}=."
+    flag = cells.labels(sheet, columns.use(index, field), header, meanings, advice)
+    _leave_out(sheet, f"{flag} = '{dropped}'", header, field)
+
+
+def _holds_texts(columns: Columns, index: int) -> bool:
+    """A preference file's "rejected" is a text, and no flag."""
+    return columns.keys[index] == "rejected" and "chosen" in columns.keys
+
+
+def _raised(columns: Columns, index: int) -> str:
+    """SQL for the rows in which a column holds a yes or a message."""
+    sheet, cell = columns.sheet, f"c{index}"
+    quiet = [
+        value
+        for value in sheet.values(cell, f"length({cell}) < 20")
+        if cells.is_missing(value) or FLAGS.get(key(value)) == "0" or key(value) in ("", "ok", "noerror")
+    ]
+    return f"{sheet.translate(cell, dict.fromkeys(quiet))} IS NOT NULL"
+
+
+def _apply_doubtful_failures(columns: Columns, values: Sequence[int | None]) -> None:
+    sheet = columns.sheet
+    value = next((f"c{index}" for index in values if index is not None), None)
+    for index in columns.unclaimed():
+        name, header = columns.keys[index], sheet.headers[index]
+        if not re.fullmatch(_MAY_BE_A_GRADE, name) or _is_measure(sheet, f"c{index}"):
+            continue
+        failed = _raised(columns, index)
+        if "error" not in name and name != "failed":
+            failed = f"c{index} IS NOT NULL AND NOT {failed}"
+        if columns.has("score") and value is not None:
+            marked = sheet.values(value, f"{failed} AND NOT {sheet.failed}")
+            others = sheet.values(value, f"NOT ({failed})")
+            is_grade = len(marked) > 1 or {GRADES.get(key(score)) for score in others} == {"1"}
+            if not marked or (is_grade and "error" not in name):
+                continue
+            if is_grade or "error" not in name:
+                sheet.refuse(
+                    f"{failed} AND {value} IS NOT NULL",
+                    f'"{header}" is {{}} beside a score. If the grading failed there, '
+                    + (
+                        f'add --map "failed={header}"'
+                        if name == "failed" or "error" in name
+                        else _by_status(header)
+                    )
+                    + ". If the score is real, add --map failed=.",
+                    f"c{index}",
+                )
+        _fail(sheet, failed, columns.header(columns.use(index, "failed")))
+
+
+def _by_status(header: str) -> str:
+    return f'add --map "status={header}" --map invalid=false'
+
+
+def _is_measure(sheet: Sheet, cell: str) -> bool:
+    """Whether the column holds numbers other than flags and HTTP's codes, as an absolute error does."""
+    number = f"TRY_CAST({cell} AS DOUBLE)"
+    return sheet.first(f"{number} NOT IN (0, 1) AND {number} NOT BETWEEN 400 AND 599") is not None
+
+
+def _apply_count(columns: Columns) -> None:
+    sheet, explicit = columns.sheet, "count" in columns.chosen
+    for index in _candidates(columns, "count"):
+        cell, header, name = f"c{index}", sheet.headers[index], columns.keys[index]
+        ignore = "To count each row once, add --map count=."
+        [(different, rows)] = sheet.select(f"count(DISTINCT {cell}), count(*)")
+        if not explicit and (name == "n" or "weight" in name) and different <= 1:
+            continue
+        if not explicit and name == "n":
+            numbers_rows = f"max(TRY_CAST({cell} AS BIGINT)) - min(TRY_CAST({cell} AS BIGINT)) = {rows - 1}"
+            if different == rows > 2 and sheet.select(numbers_rows) == [(True,)]:
+                continue
+            raise sheet.fault(
+                None, f'if "n" says how many votes a row stands for, add --map count=n. {ignore}'
+            )
+        count = cells.numbers(sheet, columns.use(index, "count"), header, advice=ignore)
+        sheet.refuse(
+            f"coalesce({count} < 0 OR {count} <> floor({count}), true)",
+            f'"{header}" is {{}}, and a row can only stand for a whole number of votes. {ignore}',
+            cell,
+        )
+        [(total,)] = sheet.select(f"sum({count})")
+        if total > limits.COUNTED_ROWS:
+            raise sheet.fault(None, f'"{header}" adds up to over {limits.COUNTED_ROWS:,} votes. {ignore}')
+        sheet.notes.append(f'Each row counts as many times as "{header}" says.')
+        sheet.repeat_rows(f"CAST({count} AS BIGINT)")
+        return
+
+
+def swap_sides(columns: Columns, fields: dict[str, str], *, by_name: bool) -> dict[str, str]:
+    """The fields of a verdict, with the critic that was shown first as critic_a."""
+    sheet = columns.sheet
+    by_position = columns.chosen.get("swapped_winner")
+    for index in by_position or _candidates(columns, "swapped"):
+        explicit = bool(by_position) or "swapped" in columns.chosen
+        swapped = _swapped(columns, index, fields, explicit=explicit)
+        if swapped is None or not sheet.first(swapped):
+            continue
+        header = columns.header(columns.use(index, "swapped"))
+        if not explicit and not by_name:
+            sheet.refuse(
+                swapped,
+                f'"{header}" says that the two were swapped, and the winner could be read in two ways. '
+                f'If critic_b was shown first and "a" still means critic_a, add --map "swapped={header}". '
+                f'If "a" means the one shown first, add --map "swapped_winner={header}". '
+                "If the columns are already in the order shown, add --map swapped=.",
+            )
+        turned = {"critic_a": fields["critic_b"], "critic_b": fields["critic_a"]}
+        if "winner" in fields and (by_name or not by_position):
+            turned["winner"] = sheet.translate(fields["winner"], {"a": "b", "b": "a"})
+        if "p_a" in fields and not by_position:
+            turned["p_a"] = f"1 - {fields['p_a']}"
+        return fields | {
+            name: sheet.derive(f"IF({swapped}, {new}, {fields[name]})") for name, new in turned.items()
+        }
+    return fields
+
+
+def _swapped(columns: Columns, index: int, fields: dict[str, str], *, explicit: bool) -> str | None:
+    """SQL for the rows that were shown the other way round. None if the column is about something else."""
+    sheet, cell, name = columns.sheet, f"c{index}", columns.keys[index]
+    meanings: dict[str, Cell] = {**_SWAPS}
+    if "first" in name:
+        if not sheet.first(f"{cell} NOT IN ({fields['critic_a']}, {fields['critic_b']})"):
+            return f"{cell} = {fields['critic_b']}"
+        meanings = {label: str(int(side == "b")) for label, side in WINNERS.items() if side in ("a", "b")}
+    elif not name.endswith("order") or explicit:
+        meanings |= FLAGS
+    if name == "order" and not explicit and not all(label_key(v) in meanings for v in sheet.values(cell)):
+        return None
+    advice = "Use true where critic_b was shown first, or ignore the column with --map swapped=."
+    return f"{cells.labels(sheet, cell, sheet.headers[index], meanings, advice)} = '1'"
+
+
+def check_repeats(columns: Columns, part: Part) -> None:
+    """One rater's rows on one thing are averaged. Refuse a sheet in which that would undo a column."""
+    subject = ", ".join(part.fields[name] for name in part.table.key if name != "repeat")
+    _check_counts(columns, subject)
+    sheet = columns.sheet
+    unread = [index for index in columns.rest() if not _REPEAT.fullmatch(columns.keys[index])]
+    if not unread or "repeat" in columns.chosen:
+        return
+    [(rows, subjects)] = sheet.select(
+        f"count(DISTINCT hash({subject}, line)), count(DISTINCT hash({subject}))"
+    )
+    if subjects > 0.75 * rows:
+        return
+    names = ", ".join(f"c{index}" for index in unread)
+    # A rater's or metric's name tells nearly all such rows apart. It also recurs, unlike an id or a remark.
+    for (index,) in sheet.db.execute(
+        f"""SELECT CAST(name[2:] AS INT) FROM (SELECT hash({subject}) AS subject, {names} FROM {sheet.name})
+            UNPIVOT INCLUDE NULLS (value FOR name IN ({names})) GROUP BY name
+            HAVING count(DISTINCT hash(subject, value)) >= {(rows + subjects) / 2}
+               AND count(DISTINCT value) BETWEEN 2 AND {rows / 2} ORDER BY 1 LIMIT 1"""
+    ).fetchall():
+        name = sheet.headers[index]
+        raise sheet.fault(
+            None,
+            f'rows on the same thing differ in "{name}". To keep them apart, add --map "rater={name}" or '
+            f'--map "criterion={name}". To average them, as repeats by one rater, add --map "repeat={name}".',
+        )
+
+
+def _check_counts(columns: Columns, subject: str) -> None:
+    """Every item counts alike, so a weight that differs between items would be lost."""
+    sheet = columns.sheet
+    for index in (index for index, meaning in columns.taken.items() if meaning == "count"):
+        totals = f"""SELECT count(*) AS votes, count(DISTINCT line) AS lines
+                     FROM {sheet.name} GROUP BY hash({subject})"""
+        [(uneven, tallied)] = sheet.db.execute(
+            f"SELECT min(votes) < max(votes), max(lines) > 1 FROM ({totals})"
+        ).fetchall()
+        if uneven and "count" not in columns.chosen and ("weight" in columns.keys[index] or not tallied):
+            header = sheet.headers[index]
+            raise sheet.fault(
+                None,
+                f'"{header}" differs between items, and in a report every item counts alike. If it counts '
+                f"the "
+                f'votes on each item, add --map "count={header}". If each vote is on an item of its own, add '
+                "--map item_id=. To count each row once, add --map count=.",
+            )
+
+
+def failure_codes(columns: Columns, score: str) -> str:
+    """SQL for the score, with NULL where it is a program's code for "no score", such as -1 or 999."""
+    sheet = columns.sheet
+    stated = {float(value): meaning for value, meaning in columns.statuses.items() if _is_number(value)}
+    codes = [code for code, meaning in stated.items() if meaning == "invalid"]
+    real = f"{score} NOT IN ({', '.join(map(repr, [*stated, 1e100]))})"
+    inside = f"FILTER ({real} AND {score} BETWEEN 0 AND 98)"
+    [(low, high, top, whole, zero)] = sheet.select(
+        f"min({score}) FILTER ({real}), max({score}) FILTER ({real} AND {score} < 0), max({score}) {inside}, "
+        f"bool_and({score} = floor({score})) {inside}, bool_or({score} = 0)"
+    )
+    if low == high and low in (-1, -9, -99, -100, -999, -9999) and top is not None:
+        if low == -1 and whole and top <= 2 and zero:
+            sheet.refuse(
+                f"{score} = -1",
+                "score is -1, which may be a score or mark a failure. Say which with --map ok=-1 or --map "
+                "invalid=-1.",
+            )
+        elif low != -1 or not whole or top > 1:
+            codes.append(low)
+    above = sheet.distinct(score, where=f"{real} AND {score} > 98") if top is not None and top <= 10 else []
+    codes += [code for (code,) in above if len(above) == 1 and code in (99, 999, 9999)]
+    for code in codes:
+        if code not in stated:
+            sheet.notes.append(
+                f"A score of {code:g} is read as a failure. If it is real, add --map ok={code:g}."
+            )
+        score = f"nullif({score}, {literal(repr(code))}::DOUBLE)"
+    return score
+
+
+def _is_number(text: str) -> bool:
+    return re.fullmatch(r"-?\d+(\.\d+)?", text) is not None

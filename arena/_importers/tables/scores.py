@@ -1,0 +1,229 @@
+"""Sheets of scores: one in each row, or a column for each rater."""
+
+import re
+
+from arena._core.records import SCORES, UNNAMED_ANSWERER
+from arena._importers.containers.sheet import Cell, literal
+from arena._importers.options import ReadOptions
+from arena._importers.tables import cells, critiques, item_columns, modifiers, outcomes, verdicts
+from arena._importers.tables.cells import required_name
+from arena._importers.tables.columns import Columns, label_key
+from arena._importers.tables.part import Part
+from arena._importers.tables.raters import column_rater, rater_fields
+from arena._importers.tables.vocabulary import FIELDS, FLAGS, GRADES, MODEL, key
+
+_GRADE = r"(score|label|grade|verdict|rating|result|pass(ed)?|passfail|judge?ment|decision|eval|says)?"
+_PEOPLE = r"humans?|people|person|expert|annotator|reviewer|manual"
+#: The keys of a wide sheet's columns, such as "human_label" and "LLM judge".
+_OF_PEOPLE = re.compile(
+    rf"{_GRADE}(by)?({_PEOPLE})+\d*{_GRADE}\d*|(gold|true)(label|score)|gold|truth|groundtruth"
+)
+_OF_A_JUDGE = re.compile(
+    rf".*(judge|grader|evaluator).*|{_GRADE}(llm|auto|model){_GRADE}|predict(ed|ion){_GRADE}"
+)
+_NO_GRADE = re.compile(
+    r".*(id|name|version|confidence|prob(ability)?|tokens|cost|latency|seconds|time|agrees?)"
+)
+#: Where such a column holds only passes and fails, it is the score.
+_PASS_OR_FAIL = (
+    "pass",
+    "passed",
+    "pass_fail",
+    "verdict",
+    "result",
+    "label",
+    "outcome",
+    "judgement",
+    "judgment",
+)
+_SYSTEM = (*FIELDS["critic"], "system", "system_name", "variant", "contestant", "answer_model")
+_DIRECTIONS = {
+    **dict.fromkeys(("higher", "higherisbetter", "max", "maximize", "maximise", "up"), "1"),
+    **dict.fromkeys(("lower", "lowerisbetter", "min", "minimize", "minimise", "down"), "0"),
+}
+
+
+def matches(columns: Columns) -> bool:
+    """Beside an item's text, a score may well be about its answer, and then it is only metadata."""
+    if not columns.has("score") and not _find_pass_or_fail(columns):
+        return False
+    if columns.named("critic") or columns.chosen.keys() & {"score", "critic"}:
+        return True
+    if not item_columns.has_item(columns):
+        return True
+    return columns.has("critic") and not columns.has("answer") and not columns.has("critique")
+
+
+def _find_pass_or_fail(columns: Columns) -> bool:
+    if columns.has("critic") and "score" not in columns.chosen and not outcomes.matches(columns):
+        if columns.has("critique") or (item_columns.has_item(columns) and columns.has("answer")):
+            return False
+        found = [index for index in columns.unclaimed() if columns.keys[index] in map(key, _PASS_OR_FAIL)]
+        found = [index for index in found if _holds(columns, index, words=True)]
+        if len(found) == 1:
+            columns.chosen["score"] = found
+    return columns.has("score")
+
+
+def read(columns: Columns, options: ReadOptions) -> list[Part]:
+    sheet = columns.sheet
+    modifiers.apply(columns, [columns.find("score")])
+    if not columns.named("critic"):
+        critiques.answers_as_critiques(columns)
+    named = columns.take("critic") or columns.need("critic", *_SYSTEM)
+    critic = outcomes.with_control(columns, required_name(sheet, named, "critic"))
+    fields = {"critic": critic, **rater_fields(columns, options), **verdicts.details(columns, options)}
+    text = columns.take("critique")
+    item = item_columns.item_fields(columns)
+    item_id = item_columns.item_ids(columns, item) or columns.need("item_id")
+    score = _numbers(columns, columns.need("score"), options)
+    fields |= {"item_id": item_id, "higher_is_better": _direction(columns)}
+    parts = [_part(columns, fields, score, outcomes.criticised(columns, critic))]
+    parts += outcomes.read(columns, item_id, critic)
+    modifiers.check_repeats(columns, parts[0])
+    if text is not None:
+        parts += critiques.side_critiques(sheet, item_id, [(critic, text)])
+    return parts + item_columns.item_parts(columns, item_id, item, beside=True)
+
+
+def _part(columns: Columns, fields: dict[str, str], score: str, where: str) -> Part:
+    columns.sheet.warn_of_rows(f"{where} AND {score} IS NULL", "row", " with no score", "counted as invalid.")
+    status = f"IF({score} IS NULL, 'invalid', 'ok')"
+    return Part(SCORES, columns.sheet, {**fields, "score": score, "status": status}, where)
+
+
+def _numbers(columns: Columns, cell: str, options: ReadOptions) -> str:
+    """A pass is 1, and a fail is 0."""
+    sheet, header = columns.sheet, columns.header(cell)
+    worded = sheet.values(cell, f"TRY_CAST({cell} AS DOUBLE) IS NULL")
+    changes: dict[str, Cell] = {
+        value: GRADES[label_key(value)] for value in worded if label_key(value) in GRADES
+    }
+    graded = any(not key(value)[0].isdigit() for value in changes)
+    failures = {"error", "invalid", *(value for value, said in columns.statuses.items() if said == "invalid")}
+    changes |= {value: None for value in worded if label_key(value) in failures}
+    number = cells.numbers(
+        sheet, sheet.translate(cell, changes), "score", options.decimal, advice=_advice(header)
+    )
+    number = modifiers.failure_codes(columns, number)
+    if graded:
+        sheet.refuse(
+            f"{number} NOT IN (0, 1)", "score is {}, and other rows pass or fail. Use one scale.", cell
+        )
+    return number
+
+
+def _advice(header: str) -> str:
+    return (
+        "It may also be pass or fail, yes or no, or true or false. "
+        f'For one of several scores in an object, add --map "score={header}.KEY".'
+    )
+
+
+def _direction(columns: Columns) -> str:
+    """SQL for `higher_is_better`."""
+    sheet = columns.sheet
+    stated = []
+    for field, meanings in (
+        ("higher_is_better", FLAGS),
+        ("lower_is_better", {label: str(1 - int(flag)) for label, flag in FLAGS.items()}),
+        ("direction", _DIRECTIONS),
+    ):
+        index = columns.find(field, *(("greater_is_better",) if field == "higher_is_better" else ()))
+        if index is None:
+            continue
+        if field == "direction" and not any(key(value) in meanings for value in sheet.values(f"c{index}")):
+            continue
+        advice = "Use higher or lower." if field == "direction" else "Use true or false."
+        stated.append(cells.labels(sheet, columns.use(index, field), field, meanings, advice))
+        sheet.refuse(f"{stated[-1]} IS NULL", f"{field} is empty. {advice}")
+    if len(stated) > 1:
+        sheet.refuse(
+            f"{stated[0]} <> {stated[1]}", "two columns disagree on whether higher is better. Delete one."
+        )
+    return stated[0] if stated else "1"
+
+
+def rater_columns(columns: Columns) -> dict[int, str]:
+    """In a sheet with a column of scores for each rater, those columns and the kind of each."""
+    if "score" in columns.chosen:
+        chosen = columns.chosen["score"]
+        kinds = {index: "human" if _OF_PEOPLE.fullmatch(columns.keys[index]) else "judge" for index in chosen}
+        return kinds if len(chosen) > 1 else {}
+    free = [index for index in columns.unclaimed() if not _NO_GRADE.fullmatch(columns.keys[index])]
+    people = [index for index in free if _OF_PEOPLE.fullmatch(columns.keys[index])]
+    named = [
+        index
+        for index in free
+        if _OF_A_JUDGE.fullmatch(columns.keys[index]) or MODEL.search(columns.sheet.headers[index])
+    ]
+    named = [index for index in named if index not in people and _holds(columns, index)]
+    people = people or [index for index in free if named and columns.keys[index] == "label"]
+    people = [index for index in people if _holds(columns, index)]
+    if not people:
+        return {}
+    plain = map(key, ("score", *FIELDS["score"], *_PASS_OR_FAIL))
+    others = [index for index in free if index not in people]
+    judges = (
+        named or [i for name in plain for i in others if columns.keys[i] == name and _holds(columns, i)][:1]
+    )
+    judges = judges or [index for index in others if _holds(columns, index, words=True, flags=False)]
+    return dict.fromkeys(judges, "judge") | dict.fromkeys(people, "human") if judges else {}
+
+
+def _holds(columns: Columns, index: int, *, words: bool = False, flags: bool = True) -> bool:
+    """Whether a column has scores, and hardly anything else: a slip is then reported with its line."""
+    sheet, cell = columns.sheet, f"c{index}"
+    if sheet.first(f"length({cell}) > 30"):
+        return False
+    found = [value for value in sheet.values(cell) if not cells.is_missing(value)]
+    grades = [
+        value for value in found if label_key(value) in GRADES and (flags or label_key(value) not in FLAGS)
+    ]
+    if not words:
+        grades += [value for value in found if re.fullmatch(r"\s*[-+]?\d*[.,]?\d+\s*", value)]
+    listing = f"{cell} IN (SELECT unnest(?::TEXT[]))"
+    [(share,)] = sheet.db.execute(
+        f"SELECT count(*) FILTER ({listing}) / count(*) FILTER ({listing}) FROM {sheet.name}", [grades, found]
+    ).fetchall()
+    return bool(grades) and share >= 0.75
+
+
+def read_wide(columns: Columns, options: ReadOptions, raters: dict[int, str]) -> list[Part]:
+    """An empty cell is a failure of a judge's, and an answer that a person was not asked about."""
+    sheet = columns.sheet
+    scored = {index: columns.use(index, f"scores by a {kind}") for index, kind in raters.items()}
+    modifiers.apply(columns, [index for index, kind in raters.items() if kind == "judge"])
+    named = columns.take("critic", *_SYSTEM)
+    critic = required_name(sheet, named, "critic") if named else literal(UNNAMED_ANSWERER)
+    text = columns.take("critique") or (columns.take("answer") if named else None)
+    judge = columns.take("rater")
+    shared = {"critic": critic, "higher_is_better": _direction(columns), **verdicts.details(columns, options)}
+    reason = {"reason": shared.pop("reason")} if "reason" in shared else {}
+    item = item_columns.item_fields(columns)
+    item_id = item_columns.item_ids(columns, item) or item_columns.row_ids(
+        columns, several_critics=bool(named)
+    )
+    parts = []
+    for index, kind in raters.items():
+        score = sheet.derive(_numbers(columns, scored[index], options))
+        alone = list(raters.values()).count(kind) == 1
+        fields = {**shared, "item_id": item_id, **column_rater(sheet, sheet.headers[index], kind)}
+        where = "true"
+        if kind == "human":
+            where = f"{score} IS NOT NULL"
+            if judge:  # a row for each judge repeats the person's label
+                subject = ", ".join((item_id, critic, shared.get("criterion", "''"), score))
+                where += " AND " + sheet.derive(
+                    f"row_number() OVER (PARTITION BY {subject} ORDER BY line) = 1"
+                )
+        elif alone:
+            fields |= reason
+            if judge or options.rater:
+                fields["rater"] = rater_fields(columns, options, cell=judge, models=True)["rater"]
+        parts.append(_part(columns, fields, score, where))
+    modifiers.check_repeats(columns, parts[0])
+    text = text or item.get("answer")
+    if text:
+        parts += critiques.side_critiques(sheet, item_id, [(critic, text)])
+    return parts + item_columns.item_parts(columns, item_id, item, beside=True)
