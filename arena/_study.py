@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from arena._core.observations import Observations
     from arena._folder import StudyFolder
     from arena._importers.read import ReadSummary, Source
+    from arena._participants.critic import Critic
+    from arena._participants.judge import Judge
     from arena._report.report import Report
     from arena._run.result import RunResult
     from arena._run.status import Status
@@ -50,6 +52,7 @@ def analyze(
     where: Mapping[str, object] | None = None,
     by: str | None = None,
     focus: str | None = None,
+    anchor: str | None = None,
     method: Method = "bt",
     swap: Swap = "mean",
     style_control: bool = False,
@@ -106,12 +109,13 @@ class Study:
     ) -> Study:
         """As `arena init`. Each critic or judge is a model's name, or "NAME=MODEL"."""
         from arena._folder import StudyFolder
+        from arena._participants.critic import Critic
+        from arena._participants.judge import Judge
         from arena._scaffold.adding import model_names
-        from arena._scaffold.model_sections import critic_sections, judge_sections
-        from arena._scaffold.starter import starter_config
+        from arena._scaffold.starter import sections_for, starter_config
 
-        critics = critic_sections(model_names("critic", critic))
-        judges = judge_sections(model_names("judge", judge), template)
+        critics = sections_for(Critic, model_names("critic", critic))
+        judges = sections_for(Judge, model_names("judge", judge), template)
         return cls(StudyFolder.create(path, starter_config(template, critics, judges)))
 
     @property
@@ -176,24 +180,29 @@ class Study:
         imported.summaries.extend(summary.text for summary in summaries)
         return imported
 
-    def add_critic(self, name: str, model: str | Callable[..., object] | None = None, **keys: Any) -> None:
+    def add_critic(
+        self, name: str, model: str | Critic | Callable[..., object] | None = None, **keys: Any
+    ) -> None:
         """Add a critic, or give one new settings.
 
         Args:
             model: A model's name, which is written to arena.toml. Or a function from an item, such as
                 `item.answer`, to its critique. This object holds the function, and the study its results.
+                Or an `arena.Critic`, with its settings.
             keys: Any key of a [critics.NAME] section, such as api_base, prompt or params.
         """
         from arena._scaffold.adding import add
 
         add(self._reloaded(), self._functions, "critics", name, model, keys)
 
-    def add_judge(self, name: str, model: str | Callable[..., object] | None = None, **keys: Any) -> None:
+    def add_judge(
+        self, name: str, model: str | Judge | Callable[..., object] | None = None, **keys: Any
+    ) -> None:
         """Add a judge, or give one new settings.
 
         Args:
             model: A model's name, which is written to arena.toml. Or a function from an item and two
-                critiques to "a", "b" or "tie", which is asked in both orders.
+                critiques to "a", "b" or "tie", which is asked in both orders. Or an `arena.Judge`.
             keys: Any key of a [judges.NAME] section, such as mode, markers or only.
         """
         from arena._scaffold.adding import add
@@ -257,6 +266,7 @@ class Study:
         where: Mapping[str, object] | None = None,
         by: str | None = None,
         focus: str | None = None,
+        anchor: str | None = None,
         method: Method = "bt",
         swap: Swap = "mean",
         style_control: bool = False,
@@ -279,11 +289,12 @@ class Study:
             where: Keep only items with these values, such as {"source": "gsm8k"}. A list allows several.
             by: Split the tables by a column of the items, a scorer of answers, or "criterion".
             focus: The critic that the headline, the `focus` table and the figures are about.
+            anchor: The critic whose rating is fixed at 1000.
             method: Bradley-Terry, or sequential Elo.
             swap: Average a judge's two orders, or count a win only where both agree.
             style_control: Rate at equal length, Markdown and politeness.
             panel: How three or more judges are pooled.
-            crowd: Whether intervals cover the choice of people too. The default does from four people up.
+            crowd: Whether intervals cover the choice of people too. The default does from two people up.
             anytime: Give intervals that stay valid however often you look.
             holdout: The share of the items to keep out of tuning a judge.
             bootstrap: Take the ratings' intervals from this many resamples of the items.

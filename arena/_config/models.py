@@ -9,7 +9,7 @@ from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_
 from arena._config.section import TOP_KEYS, Section, misplaced
 from arena._core.text import listed
 from arena._prompts.judge_modes import JUDGE_MODES
-from arena._prompts.own_markers import SCORE
+from arena._prompts.markers import SCORE
 
 #: A run sets these itself. In `params` they would replace the prompt or change the form of the reply.
 _RESERVED_PARAMS = (

@@ -1,34 +1,40 @@
-"""Asking a judge about criteria, and finding the part of its reply that answers each."""
+"""Asking a judge about criteria, and reading its answer to each."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from arena._core.records import OVERALL
-from arena._prompts.last_word import is_announced
-from arena._prompts.replies import LETTER, NUMBER, markers
+from arena._prompts.markers import Markers
+from arena._prompts.replies import DECORATION, closing_object, read_fields, read_marker
 
 #: How a reply labels its answer to the overall question.
 OVERALL_LABEL = "overall"
 
-_LEAD = r"^[ \t>#*_`|+•\"'{-]*(?:[0-9]{1,2}[.)][ \t]*)?[*_`\[]*(?:criterion[: ]+)?"
-_COLON = r"[*_`\]\"']*[ \t]*(?:\([^()\n]*\)[ \t*]*)?(?:[:：=|–—-]|(?=\[\[)|$)[ \t*_]*"
+_LEAD = r"[ \t>#*_`|+•\"'{-]*+(?:[0-9]{1,2}[.)][ \t]*+)?[*_`\[]*+"
+_COLON = r"[*_`\]\"']*+[ \t]*+(?:\([^()\n]*+\)[ \t*]*+)?(?:[:：=|–—-]|(?=\[\[))"
 #: The break between a label that is alone on its line and the marker below it.
-_ANSWER_BELOW = re.compile(r"(?:(?<=:)|(?<=:\*\*))[ \t]*\n(?=[ \t*]*\[\[)")
-#: A second answer on a line, under a label that is not known.
-_ANOTHER_ANSWER = re.compile(r"\]\].*\w[*\"]*[:：][ *\"]*\[\[")
-_AFTER_A_MARKER = re.compile(r"\]\]\W*(?=\w)")
+_ANSWER_BELOW = re.compile(r"(?:(?<=:)|(?<=:\*\*))[ \t]*+\n(?=[ \t*]*+\[\[)")
+_ANOTHER_ANSWER = re.compile(r"(?<=\]\])[,;] ++(?=[^:\n]{1,60}:)")
 
 
-def ask_together(criteria: Mapping[str, str], form: str, *, alone: bool) -> str:
-    """What is added to a prompt. `form` is that of one answer. With `alone`, one text is shown, not two."""
-    questions = "\n".join(f"- {name}: {' '.join(text.split())}" for name, text in criteria.items())
-    lines = "\n".join(f"{name}: ..." for name in (*criteria, OVERALL_LABEL))
-    task = "score this text on the quality that each of these asks about" if alone else "answer each of these"
+def ask_together(criteria: Mapping[str, str], markers: Markers) -> str:
+    """The end of a prompt that asks the overall question and these."""
+    questions = "".join(f"- {name}: {' '.join(text.split())}\n" for name, text in criteria.items())
+    if markers.scores:
+        task, overall = "Score this text on the quality that each of these asks about", "How good is it"
+        moot = "give the middle score"
+    else:
+        task, overall, moot = "Answer each of these questions", "Which is better", "call it a tie"
     return (
-        f"Besides the overall question, {task}. Take each on its own merits.\n{questions}\n\n"
-        f"In place of a single last line, end your reply with these lines. In each, replace the dots with "
-        f"{form}.\n{lines}"
+        f"{task}. Take each on its own merits. If one does not apply, such as how to fix an answer that is "
+        f"right, {moot}.\n{questions}- {OVERALL_LABEL}: {overall} as a whole, by the instructions above?\n\n"
+        f"End your reply with {answer_lines([*criteria, OVERALL], markers)}"
     )
+
+
+def answer_lines(criteria: Sequence[str], markers: Markers) -> str:
+    lines = "\n".join(f"{name or OVERALL_LABEL}: ..." for name in criteria)
+    return f"these lines. In each, replace the dots with {markers.form}.\n{lines}"
 
 
 def ask_alone(question: str) -> str:
@@ -36,56 +42,47 @@ def ask_alone(question: str) -> str:
     return f"Decide by this question alone: {' '.join(question.split())}\nReply with the letter only."
 
 
-def split_answers(reply: str, criteria: Mapping[str, str]) -> dict[str, str]:
-    """By criterion, the text to read its answer from. That of `OVERALL` is never a criterion's answer."""
-    labels = {name: _labelled(name, question or name) for name, question in criteria.items()}
-    labels[OVERALL] = _labelled(f"{OVERALL_LABEL} verdict", f"{OVERALL_LABEL} score", OVERALL_LABEL)
-    answers = dict.fromkeys(labels, "")
-    unlabelled: list[str] = []
-    for line in _lines(reply, labels.values()):
-        ends = {name: found.end() for name, label in labels.items() for found in [label.match(line)] if found}
-        name = max(ends, key=lambda name: ends[name], default=None)
-        if name is None:
-            unlabelled.append(line)
-            if _marked(answers[OVERALL]) and all(map(is_announced, _marked(line))):
-                answers[OVERALL] += f"\n{line}"  # it may take the overall answer back
-        elif _is_an_answer(line[ends[name] :]) or not answers[name]:
-            answers[name] = line[ends[name] :]
-            if _ANOTHER_ANSWER.search(answers[name]):
-                answers[name] = ""
-    rest = "\n".join(unlabelled)
-    all_found = all(_marked(answers[name]) for name in criteria)
-    if not _is_an_answer(answers[OVERALL]) and (all_found or _has_one_decision(rest)):
-        answers[OVERALL] = rest
-    return answers
+def read_answers(
+    reply: str, markers: Markers, criteria: Mapping[str, str], shown: Iterable[str] = ()
+) -> dict[str, str | None]:
+    """The value for each criterion and for `OVERALL`, from the labelled lines that end the reply."""
+    if not criteria:
+        return {OVERALL: read_marker(reply, markers, shown)}
+    labels = {name: _label(name, question) for name, question in criteria.items()}
+    fields = closing_object(reply)
+    if fields is not None:
+        named = {key: _labelled(f"{key}:", labels)[0] for key in fields}
+        by_name = {name: str(fields[key]) for key, name in named.items() if name}
+        answers = {name: markers.value_of(by_name.get(name, ""), bare=True) for name in criteria}
+        return {**answers, OVERALL: read_fields({k: v for k, v in fields.items() if not named[k]}, markers)}
+    lines = _ANOTHER_ANSWER.sub("\n", _ANSWER_BELOW.sub(" ", reply)).splitlines()
+    found: dict[str, str | None] = {}
+    others: list[str] = []
+    while lines:
+        name, rest = _labelled(lines[-1], labels)
+        if name:
+            found.setdefault(name, markers.value_of(rest.strip(f"{DECORATION}.,")))
+        elif read_marker(lines[-1], markers) or not re.search(r"\w", lines[-1]):
+            others.insert(0, lines[-1])
+        else:
+            break
+        lines.pop()
+    answers = {name: found.get(name) for name in criteria}
+    # Where a criterion has no line, an answer under some other label may be that one's.
+    rest = "\n".join([*lines, *others]).rstrip()
+    label, colon, _ = rest.rpartition("\n")[2].partition(":")
+    unknown = colon and len(found) < len(criteria) and not re.search(f"(?i){OVERALL_LABEL}|verdict", label)
+    return {**answers, OVERALL: None if unknown else read_marker(rest, markers, shown)}
 
 
-def _lines(reply: str, labels: Collection[re.Pattern[str]]) -> Iterator[str]:
-    """The lines that are not blank. A label that follows a marker starts a line of its own."""
-    for line in filter(str.strip, _ANSWER_BELOW.sub(" ", reply).splitlines()):
-        start = 0
-        for gap in _AFTER_A_MARKER.finditer(line):
-            if any(label.match(line[gap.end() :]) for label in labels):
-                yield line[start : gap.end()]
-                start = gap.end()
-        yield line[start:]
-
-
-def _labelled(*spellings: str) -> re.Pattern[str]:
-    names = "|".join("[ _-]+".join(map(re.escape, re.split(r"[\s_-]+", text.strip()))) for text in spellings)
+def _label(*spellings: str) -> re.Pattern[str]:
+    words = (re.split(r"[\s_-]+", text.strip()) for text in spellings)
+    names = "|".join("[ _-]+".join(map(re.escape, each)) for each in words)
     return re.compile(rf"{_LEAD}(?:{names}){_COLON}", re.IGNORECASE)
 
 
-def _marked(text: str) -> list[re.Match[str]]:
-    return markers(text, f"{LETTER}|{NUMBER}")
-
-
-def _has_one_decision(text: str) -> bool:
-    """Where a criterion's answer was not found, another marker could be that answer."""
-    found = _marked(text)
-    return len(found) == 1 and is_announced(found[0])
-
-
-def _is_an_answer(text: str) -> bool:
-    """Whether it is meant as one, readable or not, and not as a reason."""
-    return "[" in text or 0 < len(text.strip(" *.")) <= len("4/7")
+def _labelled(line: str, labels: Mapping[str, re.Pattern[str]]) -> tuple[str | None, str]:
+    """The criterion whose label begins the line, and the rest of it. Of two labels, the longer counts."""
+    ends = {name: found.end() for name, label in labels.items() if (found := label.match(line))}
+    name = max(ends, key=lambda name: ends[name], default=None)
+    return name, line[ends[name] :] if name else line

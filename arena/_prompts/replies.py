@@ -1,97 +1,148 @@
-"""Reading a judge's reply. An unclear reply gives None, which is stored as a failure. Nothing is guessed."""
+"""Reading a reply by its form, in any language. An unclear reply gives None, and nothing is guessed."""
 
+import json
 import math
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from arena._core.records import Winner
-from arena._prompts.last_word import is_announced, is_passed_over, is_supposed, is_taken_back
+from arena._prompts.markers import Markers, Mention
 
 TopLogprobs = Sequence[Sequence[tuple[str, float]]]
+Schema = TypeVar("Schema", bound=BaseModel)
 
-_WINNERS: dict[str, Winner] = {"A": "a", "B": "b", "C": "tie"}
-_SCALE = tuple("1234567")
-
-#: What may stand between the brackets of each kind of marker.
-LETTER, NUMBER, YES_OR_NO = "[ABC]", r"-?[0-9]+(?:[.,][0-9]+)?", "YES|NO"
-
-_LIST_GAP = re.compile(r"[\s,/|*]*(?:(?:or|and|vs\.?)[\s*]*)?", re.IGNORECASE)
-_LINE_END = re.compile(r"[^\w\n]*(?:\n|\Z)")
-_LABEL = re.compile(r"[:：][ *_]*\Z")
-_BARE_SCORE = re.compile(r"[\s*]*(?:(?:score|rating)[\s*:]*)?([1-7])(?: ?/ ?7)?[\s*.]*", re.IGNORECASE)
-_LONGEST_BARE_SCORE = 60
+#: Bold type, quotes, bullets and the like, which may stand around an answer.
+DECORATION = " \t\r*_`#>\"'“”(){}•|$-"
+_ENDING = re.compile(r"(?:/7)?(?:[\s*_`\"'”’.。!！)}|$-]|</\w+>)*+")
+_SENTENCE_END = re.compile(r"(?:(?<!\.)[.!][*_\"”)]* |[。！])\Z")
+#: What our prompts call the answer. Under one of these labels, it is not one answer among several.
+_OUR_LABELS = re.compile(r"(?i)\b(?:overall|verdict|winner|score|rating)[\s*_\"]*[:：]?\Z")
+#: An own marker with one of these, or a whole phrase, is not also how a reply names a text.
+_TAG = re.compile(r"[\[<【:：{]")
+_PHRASE_WORDS = 4
 
 _AROUND_A_WORD = " \t\r\n[]()*\"'.:▁Ġ"
 #: A reply whose opening letter is a word of a sentence, or one of several letters, and so is no verdict.
-_LETTER_IN_PROSE = re.compile(
-    r"\W*[ABC](?:\w|['’+#/-]\S|[)\]]?,? (?:(?:and|or|vs\.?) )?\(?[ABC]\b"
-    r"| +(?!because\b|since\b|wins\b"
-    r"|is(?: the| clearly| slightly)*(?:\W*\Z| (?:better|best|more|stronger)\b))\w)"
-)
+_LETTER_IN_PROSE = re.compile(r"\W*+[ABC](?:\w|['’+#/-]\S|,? +[\w(]|[)\]],? (?:[a-z.]+ )?\(?[ABC]\b)")
 
 
-def read_marker(reply: str, shown: Iterable[str], values: str) -> str | None:
-    """The `[[VALUE]]` that a reply settles on, in capitals, where `values` is a regular expression.
+def read_marker(reply: str, markers: Markers, shown: Iterable[str] = ()) -> str | None:
+    """The value of the marker that ends a reply: alone, after a label, as a sentence, or as a JSON field.
 
-    A reply may change its mind, so the last marker counts. But it may also repeat its instructions, or
-    quote a marker out of the texts that it was `shown`, and neither is a decision.
+    `shown` are the texts in the prompt, out of which the reply may only be quoting a marker.
     """
-    found = markers(reply, values)
-    if not found:
+    fields = closing_object(reply)
+    if fields is not None:
+        return read_fields(fields, markers)
+    mentions = markers.mentions(reply)
+    if not mentions:
+        return _bare_number(reply, markers, shown)
+    last = mentions[-1]
+    others = [mention for mention in mentions if mention.value != last.value]
+    lead = _lead(reply, last)
+    labelled = lead.endswith((":", "："))
+    quotable = any(mention.value == last.value for text in shown for mention in markers.mentions(text))
+    if quotable and _TAG.search(last.marker) and (others or (labelled and not _OUR_LABELS.search(lead))):
         return None
-    last = found[-1]
-    value = last[1].upper()
-    if is_supposed(last) or is_passed_over(last, value) or is_taken_back(reply[last.end() :], value):
+    if not _ENDING.fullmatch(reply, last.end):
+        return last.value if not others and _is_opening_phrase(reply, mentions[0]) else None
+    if labelled or not lead:
+        return None if others and _is_in_a_list(reply, others[-1], last) else last.value
+    if others and "\n" not in reply[others[-1].end : last.start]:
         return None
-    others = [marker for marker in found if marker[1].upper() != value]
-    quotable = re.compile(_brackets(re.escape(value)), re.IGNORECASE)
-    if any(quotable.search(text) for text in shown):
-        settled = not others and any(is_announced(marker) for marker in found)
-    elif others:
-        in_a_list = _LIST_GAP.fullmatch(reply, others[-1].end(), last.start())
-        # "On facts: [[A]]" and "On style: [[B]]" each answer a question of their own.
-        labelled = all(_LABEL.search(reply, 0, marker.start()) for marker in (others[-1], last))
-        outranked = not is_announced(last) and (labelled or any(is_announced(other) for other in others))
-        settled = bool(_LINE_END.match(reply, last.end())) and not in_a_list and not outranked
-    else:
-        settled = True
-    return value if settled else None
+    is_a_sentence = _SENTENCE_END.search(reply[max(last.start - 8, 0) : last.start].rstrip("*_`"))
+    is_tagged = markers.own and (_TAG.search(last.marker) or _is_a_phrase(last))
+    return last.value if is_a_sentence or (is_tagged and not reply[last.end :].strip(" \r\n*_`")) else None
 
 
-def markers(reply: str, values: str) -> list[re.Match[str]]:
-    # Not after a letter or digit: `table[[A]]` is code.
-    return list(re.finditer(rf"(?<![A-Za-z0-9])(?<!\bnot ){_brackets(values)}", reply, re.IGNORECASE))
+def read_alone(reply: str, markers: Markers) -> str | None:
+    """For a model that was asked for the marker alone, and may leave out its brackets."""
+    return markers.value_of(reply.strip(f"{DECORATION}\n.[]"), bare=True) or read_marker(reply, markers)
 
 
-def read_verdict(reply: str, shown: Iterable[str]) -> Winner | None:
-    """The winner named by `[[A]]`, `[[B]]` or `[[C]]` (a tie)."""
-    return _WINNERS.get(read_marker(reply, shown, LETTER) or "")
+def read_fields(fields: Mapping[str, Any], markers: Markers) -> str | None:
+    """The one value that a JSON object's fields give as a marker."""
+    values = set()
+    for name, value in fields.items():
+        field = json.dumps({name: value}, ensure_ascii=False)
+        values.add(markers.value_of(str(value).strip(), bare=bool(_OUR_LABELS.search(name))))
+        values |= {markers.value_of(field), markers.value_of(field[1:-1])}
+    values.discard(None)
+    return values.pop() if len(values) == 1 else None
 
 
-def read_score(reply: str, shown: Iterable[str]) -> int | None:
-    """A whole number from 1 to 7: `[[5]]`, or a last line that says only "5" or "Score: 5"."""
-    if "[[" in reply:
-        score = read_marker(reply, shown, NUMBER)
-    else:
-        before, _, last_line = reply.strip().rpartition("\n")
-        bare = len(last_line) <= _LONGEST_BARE_SCORE and _BARE_SCORE.fullmatch(last_line)
-        quoted = before and any(last_line in text for text in shown)
-        score = bare[1] if bare and not quoted else None
-    return int(score) if score in _SCALE else None
+def read_object(reply: str, schema: type[Schema], prompt: str) -> Schema | None:
+    """The one JSON object in a reply that fits the schema. A copy of one in the prompt does not count."""
+    # A short list of numbers can equal an example by chance, so the reasons are compared too.
+    shown = [fields for fields, _ in _json_objects(prompt)]
+    own, rest = [], ""
+    for fields, end in _json_objects(reply):
+        with suppress(ValidationError):
+            parsed, rest = schema.model_validate(fields), reply[end:]
+            own += [] if fields in shown else [parsed]
+    # A later object that cannot be read may be the correction of this one.
+    corrected = any(name in rest.partition("{")[2] for name in schema.model_fields)
+    return own[0] if own and not corrected and all(other == own[0] for other in own) else None
 
 
-def read_yes_or_no(reply: str, shown: Sequence[str]) -> bool | None:
-    """`[[YES]]` or `[[NO]]`, or a reply of that one word, unless a text that was shown is that word too."""
-    bare, *echoes = (text.strip(" \n*.").casefold() for text in (reply, *shown))
-    if bare in ("yes", "no") and bare not in echoes:
-        return bare == "yes"
-    marker = read_marker(reply, shown, YES_OR_NO)
-    return None if marker is None else marker == "YES"
+def _json_objects(text: str) -> Iterator[tuple[dict[str, Any], int]]:
+    """Each JSON object in the text, with the place where it ends. One that holds another comes first."""
+    decoder = json.JSONDecoder(strict=False)
+    for opening in re.finditer(r'\{\s*+"', text):
+        try:
+            yield decoder.raw_decode(text, opening.start())
+        except (ValueError, RecursionError):
+            continue
+
+
+def closing_object(reply: str) -> dict[str, Any] | None:
+    """The JSON object with which a reply ends, if it does."""
+    length = len(reply.rstrip(" \t\r\n`"))
+    return next((fields for fields, end in _json_objects(reply) if end == length), None)
+
+
+def _lead(reply: str, mention: Mention) -> str:
+    """The words before a marker on its line."""
+    return reply[reply.rfind("\n", 0, mention.start) + 1 : mention.start].strip(DECORATION)
+
+
+def _is_in_a_list(reply: str, other: Mention, last: Mention) -> bool:
+    """Whether two markers each answer a question of their own, as in "Facts: [[A]]" and "Style: [[B]]"."""
+    label, other_label = _lead(reply, last), _lead(reply, other)
+    if _OUR_LABELS.search(label) or (other_label and not (label and other_label.endswith((":", "：")))):
+        return False
+    lines_between = reply[other.end : last.start].split("\n")[:-1]
+    return not re.search(r"\w", "".join(lines_between))
+
+
+def _is_a_phrase(mention: Mention) -> bool:
+    return len(mention.marker.split()) >= _PHRASE_WORDS
+
+
+def _is_opening_phrase(reply: str, mention: Mention) -> bool:
+    """Prompts such as Auto-J's ask for a set phrase on the first line, and for the reasons after it."""
+    rest_of_line = reply[mention.end :].partition("\n")[0]
+    alone = not reply[: mention.start].strip(f"{DECORATION}\n") and _ENDING.fullmatch(rest_of_line)
+    return _is_a_phrase(mention) and bool(alone)
+
+
+def _bare_number(reply: str, markers: Markers, shown: Iterable[str]) -> str | None:
+    """A score on a last line that says only "5" or "Score: 5"."""
+    before, _, line = reply.strip().rpartition("\n")
+    label, colon, number = line.rpartition(":")
+    quoted = before and any(line in text for text in shown)
+    if markers.own or not markers.scores or quoted or (colon and not _OUR_LABELS.search(label)):
+        return None
+    return markers.value_of(number.strip(" *").removesuffix("."), bare=True)
 
 
 def read_letter_chances(top_logprobs: TopLogprobs, reply: str = "") -> tuple[Winner, float] | None:
     """The likeliest of A, B and C (a tie) as the reply's first word, and what the verdict is worth to A."""
-    chances = None if _LETTER_IN_PROSE.match(reply) else first_word_chances(top_logprobs, _WINNERS)
+    chances = None if _LETTER_IN_PROSE.match(reply) else first_word_chances(top_logprobs, "ABC")
     if chances is None:
         return None
     a, b, tie = chances
@@ -111,11 +162,7 @@ def first_word_chances(top_logprobs: TopLogprobs, wanted: Collection[str]) -> li
             continue  # white space or an opening bracket
         chances = [sum(math.exp(min(p, 0)) for word, p in words if word == each) for each in wanted]
         total = sum(chances)
-        if not total > (0 if likeliest in wanted else 0.5):
+        if not total > (0 if likeliest in set(wanted) else 0.5):
             return None
         return [chance / total for chance in chances]
     return None
-
-
-def _brackets(values: str) -> str:
-    return rf"\[\[[ *_`]{{0,3}}({values})(?: ?/ ?7)?[ *_`]{{0,3}}\]\]"

@@ -6,8 +6,10 @@ Besides its text, it may set how it is sent:
     {% set params = {"stop": ["### Revision"], "max_tokens": 256} %}
 """
 
+import hashlib
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -30,6 +32,18 @@ ITEM_VARIABLES = (
     "answer_model",
 )
 
+#: The hashes of prompts that a release shipped, and that have changed since. A study with no copy of its
+#: own goes on with the text that it has stored, or its judges would be new ones, and be paid for again.
+_RELEASED = {
+    "pairwise": ["f348e24738395e2c"],
+    "pairwise_answers": ["c689f5cd903caf68"],
+    "likert": ["9bda3a6c9323e85f"],
+    "likert_answers": ["1620ad5d719185ca"],
+    "statement_f1": ["ca8eab3235e2bcfe"],
+}
+
+_CLOSING_TAG = re.compile(r"</(?:([\w.:-]+)|\{\{ *(\w+) *\}\})>")
+
 # Sandboxed, because studies are passed around and a prompt must not be able to run code.
 _JINJA = ImmutableSandboxedEnvironment(
     undefined=StrictUndefined,
@@ -48,11 +62,15 @@ class Prompt:
     params: Mapping[str, Any]
     variables: frozenset[str]
     _template: Template
+    #: The tags that it puts around texts: each is a name, or else the variable that holds the name.
+    _tags: Sequence[tuple[str, str]]
 
     def render(self, variables: Mapping[str, Any]) -> str:
-        """Values go in as they are: they are never escaped, trimmed or read as Jinja."""
+        """Values are never trimmed or read as Jinja. Only the prompt's own tags in them are escaped."""
+        tags = [name or str(variables.get(variable, variable)) for name, variable in self._tags]
         try:
-            return self._template.render(variables)
+            used = self.variables & variables.keys()
+            return self._template.render({name: inside_tags(variables[name], tags) for name in used})
         except UndefinedError as error:
             missing = sorted(name for name in self.variables - variables.keys() if repr(name) in str(error))
             if not missing:
@@ -66,11 +84,29 @@ class Prompt:
             raise ArenaError(f"{self.path} could not be filled in: {error}.") from None
 
 
-def load_prompt(study: Path | None, name: str) -> Prompt:
-    """The study's `prompts/NAME.md`, a file at that path in the study, or else the shipped prompt."""
+def inside_tags(value: Any, tags: Sequence[str]) -> Any:
+    """The value with "&lt;" for the "<" of each of these tags, so that it cannot close or open one."""
+    if isinstance(value, list | tuple):
+        return type(value)(inside_tags(each, tags) for each in value)
+    if isinstance(value, dict):
+        return {key: inside_tags(each, tags) for key, each in value.items()}
+    if not (tags and isinstance(value, str) and "<" in value):
+        return value
+    return re.sub(
+        rf"(?i)<(?=\s*+/?\s*+(?:{'|'.join(map(re.escape, tags))})(?:\s[^<>]{{0,200}}+)?/?>)", "&lt;", value
+    )
+
+
+def load_prompt(study: Path | None, name: str, stored: Iterable[str] = ()) -> Prompt:
+    """The study's `prompts/NAME.md`, a file at that path in the study, or else the shipped prompt.
+
+    With no study, a path is taken from the current folder. `stored` are the prompts that the study has used.
+    """
     path = _find(study, name)
     try:
         source = path.read_text(encoding="utf-8-sig")
+        if path.parent == shipped("prompts"):
+            source = next((text for text in stored if _hash(text) in _RELEASED.get(name, ())), source)
         tree = _JINJA.parse(source)
         template = _JINJA.from_string(tree)
     except UnicodeDecodeError:
@@ -84,13 +120,16 @@ def load_prompt(study: Path | None, name: str) -> Prompt:
         raise ArenaError(f'{path}: route is "{route}". Use "chat" or "text".')
     if not isinstance(params, dict):
         raise ArenaError(f'{path}: params must be a table, such as {{"max_tokens": 256}}.')
-    return Prompt(path, source, route, params, frozenset(meta.find_undeclared_variables(tree)), template)
+    variables = frozenset(meta.find_undeclared_variables(tree))
+    return Prompt(path, source, route, params, variables, template, _CLOSING_TAG.findall(source))
 
 
 def item_variables(item: Mapping[str, Any]) -> dict[str, Any]:
     """What a prompt may use of a row of `items`: its columns, and the keys of its metadata."""
     metadata = json.loads(item.get("metadata") or "{}")
     columns = {name: item[name] for name in ("cluster_id", "error_step") if item.get(name) is not None}
+    known = item.get("answer_correct")
+    columns["answer_correct"] = None if known is None else bool(known)
     if item.get("steps"):
         columns["steps"] = json.loads(item["steps"])
     texts = {name: item.get(name) or "" for name in ITEM_VARIABLES}
@@ -104,11 +143,17 @@ def shown_answer(item: Mapping[str, Any]) -> str:
     return "\n\n".join(numbered) or item.get("answer") or ""
 
 
+def _hash(source: str) -> str:
+    return hashlib.sha256(source.encode()).hexdigest()[:16]
+
+
 def _find(study: Path | None, name: str) -> Path:
     folders = [*([study / "prompts"] if study else []), shipped("prompts")]
     candidates = [folder / f"{name}.md" for folder in folders]
     if study:
         candidates[1:1] = [study / name, study / "prompts" / name]
+    else:
+        candidates.append(Path(name).absolute())
     for candidate in candidates:
         if candidate.is_file():
             return candidate

@@ -14,12 +14,14 @@ _CLOSES = re.compile(
     re.IGNORECASE,
 )
 #: What some models put around the reply that follows their thinking.
-_WRAPPED = re.compile(
-    r"\s*(?:<(?:answer|response)>|<\|(?:begin_of_solution|START_RESPONSE)\|>)(.*?)"
-    r"(?:</(?:answer|response)>|<\|(?:end_of_solution|END_RESPONSE)\|>)?\s*",
-    re.DOTALL,
-)
-_END_TOKEN = re.compile(r"<\|(?:return|end)\|>\s*\Z")
+_WRAPPERS = {
+    "<answer>": "</answer>",
+    "<response>": "</response>",
+    "<|begin_of_solution|>": "<|end_of_solution|>",
+    "<|START_RESPONSE|>": "<|END_RESPONSE|>",
+}
+_SPACE = re.compile(r"\s*")
+_LINE_END = re.compile(r" *\n")
 
 
 def without_thinking(text: str) -> str:
@@ -28,31 +30,44 @@ def without_thinking(text: str) -> str:
     A chat template may open the thinking itself, so that the reply has only the mark that closes it.
     A mark that the reply merely speaks of, inside a sentence or in quotes, is left alone.
     """
-    reply = text
-    while True:
-        opening = _OPENS.search(reply)
-        opened = opening and not reply[: opening.start()].strip()
-        # Thinking that opens in mid-reply is something that the reply quotes.
-        marks = _CLOSES.finditer(reply, 0, opening.start() if opening and not opened else len(reply))
-        closings = (mark for mark in marks if opened or not _is_mentioned(mark))
-        closing = next(closings, None)
-        if closing is None and opened:
+    start = 0 if _opening(text, 0) else _after_lone_closing(text)
+    while opening := _opening(text, start):
+        closing = _CLOSES.search(text, opening.end())
+        if closing is None:
             return ""
-        if closing is None or (reply is not text and not opened):
-            break
-        reply = reply[closing.end() :]
-    if reply is text:
-        return text
-    wrapped = _WRAPPED.fullmatch(reply)
-    return _END_TOKEN.sub("", wrapped[1] if wrapped else reply).lstrip()
+        start = closing.end()
+    reply = text[start:].strip().removesuffix("<|return|>").removesuffix("<|end|>")
+    for opens, closes in _WRAPPERS.items():
+        inside = reply.removeprefix(opens).removesuffix(closes)
+        # A server may have taken the thinking out already, and left the wrapper.
+        if reply.startswith(opens) and closes not in inside and (start or reply.endswith(closes)):
+            return inside.strip()
+    return reply if start else text
+
+
+def _opening(text: str, start: int) -> re.Match[str] | None:
+    space = _SPACE.match(text, start)
+    return _OPENS.match(text, space.end() if space else start)
+
+
+def _after_lone_closing(text: str) -> int:
+    """Where the reply starts if the thinking has no opening mark, or else 0."""
+    quoted = _OPENS.search(text)  # thinking that opens in mid-reply is something that the reply quotes
+    fences = counted_to = 0
+    for mark in _CLOSES.finditer(text, 0, quoted.start() if quoted else len(text)):
+        fences += text.count("```", counted_to, mark.start())
+        counted_to = mark.start()
+        if not fences % 2 and not _is_mentioned(mark):
+            return mark.end()
+    return 0
 
 
 def _is_mentioned(mark: re.Match[str]) -> bool:
-    before, after = mark.string[: mark.start()], mark.string[mark.end() :]
-    if before.count("```") % 2:
-        return True
-    if after.lstrip(" ").startswith("\n"):
+    if _LINE_END.match(mark.string, mark.end()):
         return False
-    in_quotes = before.endswith(("`", '"', "'", "“", "(")) and after.startswith(("`", '"', "'", "”", ")"))
-    in_a_sentence = re.search(r"[\w,:] \Z", before[-2:]) and not after[:1].isupper()
-    return in_quotes or bool(in_a_sentence)
+    before, after = (
+        mark.string[max(mark.start() - 2, 0) : mark.start()],
+        mark.string[mark.end() : mark.end() + 1],
+    )
+    in_quotes = before.endswith(("`", '"', "'", "“", "(")) and after in ("`", '"', "'", "”", ")")
+    return in_quotes or bool(re.search(r"[\w,:] \Z", before) and not after.isupper())

@@ -36,7 +36,8 @@ def study_observations(folder: StudyFolder, raw: bool = False) -> Observations:
     for old in dict.fromkeys(participant_ids.replaced):
         if (old.role, old.name) not in in_use and old.role != "answerer":
             warnings.append(
-                f'{CONFIG_FILE} gives "{old.name}" settings that have not been run. '
+                f'{CONFIG_FILE} gives "{old.name}" settings that have not been run'
+                f"{participant_ids.what_changed(old)}. "
                 f'Its earlier results are shown as "{replace(old, current=False).shown_name}".'
             )
     observations.warnings += warnings

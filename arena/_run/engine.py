@@ -18,16 +18,15 @@ from arena._models.served.client import exported
 from arena._run.batches import notices
 from arena._run.batches.batcher import Batching
 from arena._run.estimate import check_prompts, estimate
-from arena._run.execution.counters import TaskCounters
-from arena._run.execution.executor import Executor
-from arena._run.execution.progress import Display
+from arena._run.executor import Executor
 from arena._run.job import Task
 from arena._run.participant_ids import ParticipantIds
 from arena._run.plan import Forecast, JobCounts, Plan
+from arena._run.progress import Display
 from arena._run.result import RunResult, work_row
+from arena._run.task_runner import TaskCounters
 from arena._store.database import Transaction
 from arena._store.runs import batches, work
-from arena._store.runs.failures import last_failures
 
 _Prices = dict[Endpoint, Price | None]
 _SET_A_PRICE = (
@@ -109,7 +108,7 @@ def _next_items(reading: Transaction, plan: Plan, whole: Forecast) -> list[str]:
     """The unfinished items. Those that have failed come last, in turns, so that none blocks the rest."""
     failed_at: dict[str, float] = {}
     for task in plan.tasks:
-        for item_id, when in last_failures(reading, task.table, task.owners).items():
+        for item_id, when in work.last_failures(reading, task.table, task.owners).items():
             failed_at[item_id] = max(when, failed_at.get(item_id, 0))
     return sorted(whole.unfinished, key=lambda item_id: failed_at.get(item_id, 0))
 

@@ -1,14 +1,16 @@
 """What a run is made of. A task says which jobs it wants for an item; the engine does those not stored."""
 
-from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from arena._core.records import KEY_DEFAULTS, Table
+from arena._core.records import ANSWERS, CRITIQUES, KEY_DEFAULTS, NO_CRITIQUE, REVISIONS, Table
 from arena._folder import StudyFolder
-from arena._models.call import Ask, Call, Endpoint, Reply
-from arena._prompts.blinding import blind
+from arena._models.call import Call, Endpoint
+from arena._participants.case import Case, Text
+from arena._participants.respondent import Respondent
+from arena._prompts.blinding import about
 from arena._prompts.template import item_variables
 
 Row = Mapping[str, Any]
@@ -29,7 +31,7 @@ class Item:
     stored: Mapping[tuple[Any, ...], tuple[str, float | None]]
     #: The revisions that await a grade, by critic, reviser and repeat. Only for tasks that need them.
     revisions: Mapping[tuple[int, int, int], str] = field(default_factory=dict)
-    _blinded: dict[int, str] = field(default_factory=dict, init=False)
+    _texts: dict[int, Text] = field(default_factory=dict, init=False)
 
     @property
     def id(self) -> str:
@@ -39,31 +41,32 @@ class Item:
     def variables(self) -> Mapping[str, Any]:
         return item_variables(self.row)
 
-    def blinded(self, critic: int) -> str:
-        """A critique as judges and people see it."""
-        if critic not in self._blinded:
-            self._blinded[critic] = blind(self.critiques[critic], self.names[critic])
-        return self._blinded[critic]
+    def text(self, critic: int) -> Text:
+        """The same object each time, so that a critique is blinded once."""
+        if critic not in self._texts:
+            self._texts[critic] = Text(self.critiques[critic], self.names[critic], about(self.variables))
+        return self._texts[critic]
+
+    def case(self, *critics: int) -> Case:
+        return Case(self.variables, [self.text(critic) for critic in critics])
 
 
 @dataclass(frozen=True)
 class Job:
-    """Work that yields a row, or a few. Making one must be cheap: prompts are rendered when it is done."""
+    """A case for a participant, and where its answer is stored."""
 
-    #: Each row's key (`repeat` is 0 unless given), and the columns that a failed row has too.
+    respondent: Respondent
+    case: Case
+    #: For each of the case's criteria: its row's key (`repeat` is 0 unless given), and the columns that a
+    #: failed row has too.
     rows: Sequence[Row]
-    #: Gives each row's other columns. `status` is "ok" unless given. The engine adds tokens, cost,
-    #: attempts and seconds, and `reply` and `sent` unless given. To fail every row, raise `CallError`.
-    #: An `ArenaError` stops the whole task.
-    work: Callable[[Ask], Awaitable[Sequence[Row]]]
-    #: The calls that `work` is expected to make, for the dry run and the check of prompts.
-    calls: Callable[[], Sequence[Call]] = tuple
-    #: Does what `work` does with its one reply, for a stored one. None if the text is not enough.
-    reread: Callable[[Reply], Awaitable[Sequence[Row]]] | None = None
+
+    def calls(self) -> Sequence[Call]:
+        return self.respondent.calls(self.case)
 
 
 @dataclass(frozen=True)
-class Tally:
+class JobTally:
     """A task's jobs for one item, where most can be counted without making them."""
 
     #: The jobs that must be looked at one by one.
@@ -93,8 +96,7 @@ class Task:
     table: Table
     #: The participants whose rows it writes: the raters, in a table that has them.
     owners: Sequence[int]
-    #: Every model that its jobs may ask. The first one's concurrency is the number of jobs done at once.
-    endpoints: Sequence[Endpoint]
+    respondent: Respondent
     #: All jobs wanted for an item, stored or not. It is called again when the item gains a text.
     plan: Callable[[Item], Iterable[Job]]
     #: The texts that it reads, in the order in which they are written.
@@ -102,7 +104,7 @@ class Task:
     #: Shown to the user before its jobs start.
     warnings: Sequence[str] = ()
     #: The jobs of `plan`, counted. For a task that may have thousands for one item.
-    tally: Callable[[Item], Tally] | None = None
+    tally: Callable[[Item], JobTally] | None = None
     #: The statuses that no retry can change. They count as skipped, and leave no work undone.
     settled: Collection[str] = ("skipped",)
 
@@ -110,8 +112,12 @@ class Task:
     def label(self) -> str:
         return f'{self.role} "{self.name}"'
 
-    def count(self, item: Item) -> Tally:
-        return self.tally(item) if self.tally else Tally(self.plan(item))
+    @property
+    def endpoints(self) -> Sequence[Endpoint]:
+        return self.respondent.endpoints
+
+    def count(self, item: Item) -> JobTally:
+        return self.tally(item) if self.tally else JobTally(self.plan(item))
 
     def follows(self, other: "Task") -> bool:
         return any(need.table is other.table for need in self.needs)
@@ -120,13 +126,37 @@ class Task:
         return tuple([row.get(column, KEY_DEFAULTS.get(column)) for column in self.table.key])
 
 
-def one_call(
-    row: Row, call: Callable[[], Call], read: Callable[[Reply], Row], *, rereadable: bool = False
-) -> Job:
-    async def reread(reply: Reply) -> list[Row]:
-        return [read(reply)]
+def is_reviewable(folder: StudyFolder, row: Row) -> bool:
+    """Whether an item has the texts that critics and judges are shown."""
+    return row["question"] is not None and (row["answer"] is not None or folder.config.compare == "answers")
 
-    async def work(ask: Ask) -> list[Row]:
-        return [read(await ask(*call()))]
 
-    return Job([row], work, lambda: [call()], reread if rereadable else None)
+def _fill_answer(folder: StudyFolder, item: Item, placeholders: Mapping[Task, str]) -> Item:
+    if item.row["answer"] is not None or item.row["question"] is None:
+        return item
+    [(answerer, text)] = placeholders.items()
+    return replace(item, row={**item.row, "answer": text, "answer_model": answerer.name})
+
+
+def _fill_critiques(folder: StudyFolder, item: Item, placeholders: Mapping[Task, str]) -> Item:
+    texts = {critic.owners[0]: text for critic, text in placeholders.items()} | dict(item.critiques)
+    if len(texts) == len(item.critiques) or not is_reviewable(folder, item.row):
+        return item
+    in_order = {critic: texts[critic] for critic in item.names if critic in texts}
+    return replace(item, critiques=in_order, awaited=())
+
+
+def _fill_revisions(folder: StudyFolder, item: Item, placeholders: Mapping[Task, str]) -> Item:
+    if not (item.critiques and is_reviewable(folder, item.row)):
+        return item
+    [(reviser, text)] = placeholders.items()
+    critics = [
+        critic for critic, name in item.names.items() if name == NO_CRITIQUE or critic in item.critiques
+    ]
+    texts = {(critic, reviser.owners[0], 0): text for critic in critics} | dict(item.revisions)
+    return item if len(texts) == len(item.revisions) else replace(item, revisions=texts)
+
+
+THE_ANSWER = Need(ANSWERS, _fill_answer)
+THE_CRITIQUES = Need(CRITIQUES, _fill_critiques)
+THE_REVISIONS = Need(REVISIONS, _fill_revisions)

@@ -1,10 +1,14 @@
 """The ids of a study's critics, judges and scorers, as its arena.toml now sets them."""
 
+import json
 import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 
 from arena._core.records import Kind, Role, fingerprint, shown_name
+from arena._folder import StudyFolder
+from arena._participants.model import StudyContext
+from arena._participants.respondent import Respondent
 from arena._store import criteria as wordings
 from arena._store.database import Transaction
 from arena._store.participants import Participant, find, participants, register
@@ -24,6 +28,7 @@ class ParticipantIds:
         #: The role, name and version of each that the store does not have yet.
         self.new: list[tuple[Role, str, str]] = []
         self._writing = writing
+        self._settings: dict[tuple[Role, str], Mapping[str, object]] = {}
         self._stored: dict[Role, dict[str, Participant]] = {}
         self._ids: dict[tuple[Role, str], int] = {}
 
@@ -51,8 +56,22 @@ class ParticipantIds:
             found = find(self.transaction, role, name, version) or -1 - len(self.new)
         if found < 0:
             self.new.append((role, name, version))
-        self._ids[role, name] = found
+        self._ids[role, name], self._settings[role, name] = found, settings or {}
         return found
+
+    def enrol(self, role: Role, name: str, respondent: Respondent, kind: Kind | None = None) -> int:
+        return self.register(role, name, respondent.settings, kind, notes=respondent.notes)
+
+    def context(self, folder: StudyFolder) -> StudyContext:
+        """What the study's participants are set up with."""
+        stored = (json.loads(each.settings or "{}") for each in participants(self.transaction))
+        prompts = {settings["prompt"] for settings in stored if isinstance(settings.get("prompt"), str)}
+        return StudyContext(folder.path, folder.config.compare == "answers", folder.config.criteria, prompts)
+
+    def active_critics(self, folder: StudyFolder) -> dict[int, str]:
+        """The names of the current critics that are not retired, by id, in the order of the names."""
+        current = self.current("critic")
+        return {critic: name for name, critic in current.items() if name not in folder.config.retired}
 
     def criteria(self, criteria: Mapping[str, str]) -> dict[str, str]:
         """By criterion, the name that the answers to this wording have in the store."""
@@ -72,7 +91,8 @@ class ParticipantIds:
     def changes(self) -> list[str]:
         """What the user should know of the settings before a run pays for them."""
         sentences = [
-            f'The {old.kind or old.role} "{old.name}" has other settings than before, {self._now(old)}. '
+            f'The {old.kind or old.role} "{old.name}" has other settings than before'
+            f"{self.what_changed(old)}, {self._now(old)}. "
             f'Its earlier results stay apart, as "{shown_name(old.name, old.version, current=False)}".'
             + (_TO_MEET if old.role == "critic" else "")
             for old in dict.fromkeys(self.replaced)
@@ -87,6 +107,15 @@ class ParticipantIds:
             if (role, version) in stored:
                 sentences.append(self._same_settings(name, stored[role, version]))
         return sentences
+
+    def what_changed(self, old: Participant) -> str:
+        """Which settings differ, in brackets."""
+        before, now = json.loads(old.settings or "{}"), self._settings[old.role, old.name]
+        changed = [key for key, value in now.items() if before.get(key) != json.loads(json.dumps(value))]
+        if not (before and changed):
+            return ""
+        cause = "; its prompt file was edited, deleted or exchanged" if "prompt" in changed else ""
+        return f" ({', '.join(changed)}{cause})"
 
     def _now(self, old: Participant) -> str:
         is_new = (old.role, old.name) in {(role, name) for role, name, _ in self.new}

@@ -10,10 +10,8 @@ from typing import Literal
 from arena._core.records import ANSWERS, CRITIQUES, REVISIONS
 from arena._folder import StudyFolder
 from arena._models.tokens import placeholder_text
-from arena._run.job import Item, Job, Task
+from arena._run.job import Item, Job, Task, is_reviewable
 from arena._run.participant_ids import ParticipantIds
-from arena._run.tasks.needs import is_reviewable
-from arena._run.tasks.write import active_critics
 from arena._store.database import Transaction
 from arena._store.runs import work
 
@@ -49,7 +47,7 @@ class Plan:
     ) -> None:
         self.tasks = tasks
         self.started = started
-        self.names = active_critics(folder, participant_ids)
+        self.names = participant_ids.active_critics(folder)
         self.folder = folder
         self._has_answerer = any(task.table is ANSWERS for task in tasks)
         self._critics = {task.owners[0] for task in tasks if task.table is CRITIQUES}

@@ -1,23 +1,26 @@
 """Reading stored replies again, as they are read today, with no call."""
 
-import asyncio
 import json
 import time
 from collections import Counter
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from arena._core.text import counted
 from arena._folder import StudyFolder
 from arena._models.call import CallError, Reply
+from arena._participants.case import stored_replies
+from arena._participants.event_loop import wait_for
 from arena._run.job import Item, Job, Row, Task
 from arena._run.participant_ids import ParticipantIds
 from arena._run.plan import Plan
 from arena._run.result import RunResult, work_row
 from arena._run.tasks.study import study_tasks
 from arena._store.database import Transaction
+from arena._store.participants import participants
 from arena._store.runs import readings, work
+
+_ALL = ("ok", "unreadable")
 
 
 @dataclass(frozen=True)
@@ -35,11 +38,12 @@ class _Change:
 
 def reread_all(folder: StudyFolder, *, dry_run: bool = False) -> RunResult:
     """Read every stored reply again. The result's `warnings` say what changed."""
-    changes = _changes(folder, ("ok", "unreadable"))
+    with folder.database.read() as reading:
+        plan = _plan(folder, reading)
+        changes = [change for task in plan.tasks for change in _changes(reading, plan, task, _ALL)]
     if not dry_run:
         _store(folder, changes)
     with folder.database.read() as reading:
-        plan = _plan(folder, reading)
         forecast = plan.forecast(reading, work.item_ids(reading))
     rows = [work_row(task, counts) for task, counts in zip(plan.tasks, forecast.job_counts, strict=True)]
     sentences = _sentences(changes, dry_run) or ["Every stored reply reads as it did before."]
@@ -47,16 +51,19 @@ def reread_all(folder: StudyFolder, *, dry_run: bool = False) -> RunResult:
 
 
 def recover(folder: StudyFolder, *, dry_run: bool) -> list[str]:
-    """Before a run pays to retry unreadable replies, keep those that can be read by now."""
+    """Before a run: read again the unreadable replies, and all of a judge whose markers have changed."""
+    changes = []
     with folder.database.read() as reading:
-        if not readings.any_unreadable(reading):
-            return []
-    changes = _changes(folder, ("unreadable",))
+        plan = _plan(folder, reading)
+        noted = {each.id: json.loads(each.settings or "{}").get("markers") for each in participants(reading)}
+        for task in plan.tasks:
+            before, now = noted.get(task.owners[0]), task.respondent.notes.get("markers")
+            found = _changes(reading, plan, task, ["unreadable"] if before == now else _ALL)
+            # With no note of earlier markers, a release may have read by these. What it read stays.
+            changes += [change for change in found if before or change.values["status"] == "ok"]
     if changes and dry_run:
-        found = counted(len(changes), "stored answer")
-        return [
-            f"{found} can now be read with no call, which the run will do. The estimate still counts them."
-        ]
+        answers = counted(len(changes), "stored answer")
+        return [f"{answers} will be read again with no call. The estimate does not allow for that."]
     if changes:
         _store(folder, changes)
     return _sentences(changes, dry_run)
@@ -67,21 +74,14 @@ def _plan(folder: StudyFolder, reading: Transaction) -> Plan:
     return Plan(folder, participant_ids, study_tasks(folder, participant_ids), time.time())
 
 
-def _changes(folder: StudyFolder, statuses: Sequence[str]) -> list[_Change]:
-    # On a thread of its own, because a notebook's already has an event loop.
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, _find_changes(folder, statuses)).result()
-
-
-async def _find_changes(folder: StudyFolder, statuses: Sequence[str]) -> list[_Change]:
+def _changes(reading: Transaction, plan: Plan, task: Task, statuses: Collection[str]) -> list[_Change]:
+    if not task.respondent.rereadable:
+        return []
     changes = []
-    with folder.database.read() as reading:
-        plan = _plan(folder, reading)
-        for task in plan.tasks:
-            ids = readings.items_with_replies(reading, task.table, task.owners[0], statuses)
-            for (item,) in plan.items(reading, [task], ids):
-                stored = readings.replies(reading, task.table, task.owners[0], item.id, statuses)
-                changes += await _item_changes(task, item, stored)
+    ids = readings.items_with_replies(reading, task.table, task.owners[0], statuses)
+    for (item,) in plan.items(reading, [task], ids):
+        stored = readings.replies(reading, task.table, task.owners[0], item.id, statuses)
+        changes += wait_for(_item_changes(task, item, stored))
     return changes
 
 
@@ -97,14 +97,21 @@ async def _item_changes(task: Task, item: Item, stored: Sequence[Row]) -> list[_
     return changes
 
 
-async def _read(job: Job, place: int, stored: Row) -> Row | None:
-    if job.reread is None:
-        return None
+async def _read(job: Job, place: int, stored: Row) -> Row:
+    """The participant answers as it did, but its calls get the stored replies."""
+    replies = stored_replies(stored)
+    asked = replies[0].sent.get("criteria", [])
+    case = replace(job.case, answered=[name for name in job.case.criteria if name and name not in asked])
+
+    async def replay(*_: object) -> Reply:
+        if not replies:
+            raise CallError("It needs a call that was not made.", "unreadable")
+        return replies.pop(0)
+
     try:
-        values = await job.reread(Reply(stored["reply"], "stop", json.loads(stored["sent"] or "{}")))
+        return {"status": "ok", **(await job.respondent.answer(case, replay))[place]}
     except CallError as error:
         return {"status": error.status, "error": str(error)}
-    return {"status": "ok", **values[place]}
 
 
 def _store(folder: StudyFolder, changes: Sequence[_Change]) -> None:

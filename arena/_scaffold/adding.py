@@ -1,25 +1,27 @@
 """Critics and judges that are added from Python."""
 
-import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 from pydantic import ValidationError
 
 from arena._config.editing import with_section
-from arena._config.models import CriticSection, JudgeSection, ModelOrFunction
+from arena._config.models import ModelOrFunction
 from arena._config.study import Config, explain, parse_config
-from arena._core.errors import UsageError
+from arena._core.errors import ArenaError, UsageError
+from arena._core.records import fingerprint
 from arena._core.whole_files import write_whole
 from arena._folder import CONFIG_FILE, StudyFolder
-from arena._scaffold.model_sections import critic_sections, judge_sections
+from arena._participants.critic import Critic
+from arena._participants.judge import Judge
+from arena._participants.respondent import ModelOrCallable, Respondent
+from arena._prompts.template import load_prompt
 
 SectionKind = Literal["critics", "judges"]
 #: The sections of functions that have no file, by kind and name.
 Functions = dict[tuple[str, str], ModelOrFunction]
 
-_SECTIONS: Mapping[str, type[ModelOrFunction]] = {"critics": CriticSection, "judges": JudgeSection}
-_ARGUMENTS = {"critics": ("item",), "judges": ("item", "a", "b")}
+_KINDS: Mapping[str, type[Respondent]] = {"critics": Critic, "judges": Judge}
 
 
 def model_names(role: str, given: Any) -> list[str]:
@@ -47,23 +49,22 @@ def add(
     method = f"add_{kind.removesuffix('s')}"
     if not isinstance(name, str):
         raise UsageError(f"{method} takes a name first, and not a {type(name).__name__}.")
-    keys = {key: value for key, value in keys.items() if value is not None}
-    if model is None and callable(keys.get("function")):
-        model = keys.pop("function")
+    if isinstance(model, _KINDS[kind]):
+        model, keys = _of_object(folder, model, keys)
+    model, keys = _KINDS[kind].with_defaults(model, keys, answers_compete=folder.config.compare == "answers")
+    label = f'{method}("{name}")'
+    section = _KINDS[kind].section(model, keys, label)
+    if not callable(model):
+        _write(folder, kind, name, keys if model is None else {"model": model, **keys})
+        functions.pop((kind, name), None)
+        return
+    if name in getattr(folder.config, kind):
+        raise UsageError(f"{CONFIG_FILE} has [{kind}.{name}] already. Remove it, or choose another name.")
     try:
-        if callable(model):
-            section = _of_function(folder, kind, name, model, keys)
-            with_functions(folder.config, {**functions, (kind, name): section})
-            functions[kind, name] = section
-        elif isinstance(model, str | None):
-            _write(folder, functions, kind, name, _with_defaults(folder, kind, model, keys))
-        else:
-            raise UsageError(
-                f"{method} takes a model's name or a function, and not a {type(model).__name__}. "
-                'Give other keys as keywords, such as api_base="...".'
-            )
+        with_functions(folder.config, {**functions, (kind, name): section})
     except ValidationError as error:
-        raise UsageError(explain(f'{method}("{name}")', error)) from None
+        raise UsageError(explain(label, error)) from None
+    functions[kind, name] = section
 
 
 def with_functions(config: Config, functions: Functions) -> Config:
@@ -74,42 +75,25 @@ def with_functions(config: Config, functions: Functions) -> Config:
     return Config.model_validate(fields)
 
 
-def _of_function(
-    folder: StudyFolder,
-    kind: SectionKind,
-    name: str,
-    function: Callable[..., object],
-    keys: Mapping[str, Any],
-) -> ModelOrFunction:
-    if name in getattr(folder.config, kind):
-        raise UsageError(f"{CONFIG_FILE} has [{kind}.{name}] already. Remove it, or choose another name.")
-    try:
-        inspect.signature(function).bind(*_ARGUMENTS[kind])
-    except TypeError:
-        raise UsageError(f'The function of "{name}" must take ({", ".join(_ARGUMENTS[kind])}).') from None
-    except ValueError:  # a built-in may not say what it takes
-        pass
-    return _SECTIONS[kind].of_function(function, keys)
+def _of_object(
+    folder: StudyFolder, given: Respondent, keys: Mapping[str, Any]
+) -> tuple[ModelOrCallable, dict[str, Any]]:
+    """Its settings. A prompt that it names is copied in, unless the study has that text by that name."""
+    model, own = given.given
+    if given.model and "prompt" in own and "prompt" not in keys:
+        prompt = given.model.prompt
+        try:
+            same = load_prompt(folder.path, own["prompt"]).source == prompt.source
+        except ArenaError:
+            same = False
+        if not same:
+            own = {**own, "prompt": f"{prompt.path.stem}-{fingerprint({'prompt': prompt.source})}"}
+            (folder.path / "prompts").mkdir(exist_ok=True)
+            write_whole(folder.path / "prompts" / f"{own['prompt']}.md", prompt.source)
+    return model, {**own, **keys}
 
 
-def _with_defaults(
-    folder: StudyFolder, kind: SectionKind, model: str | None, keys: Mapping[str, Any]
-) -> dict[str, Any]:
-    """With what `arena init` would give an embedded model, unless the keys say how it is asked."""
-    if model is None:
-        return dict(keys)
-    sections = (
-        critic_sections([model]) if kind == "critics" else judge_sections([model], folder.config.compare)
-    )
-    [defaults] = sections.values()
-    chosen = {"model": defaults["model"]} if keys.keys() & {"mode", "prompt"} else defaults
-    return {**chosen, **keys}
-
-
-def _write(
-    folder: StudyFolder, functions: Functions, kind: SectionKind, name: str, keys: Mapping[str, Any]
-) -> None:
-    _SECTIONS[kind].model_validate(keys)
+def _write(folder: StudyFolder, kind: SectionKind, name: str, keys: Mapping[str, Any]) -> None:
     path = folder.path / CONFIG_FILE
     try:
         text = with_section(path.read_text(encoding="utf-8-sig"), kind, name, keys)
@@ -117,4 +101,3 @@ def _write(
         raise UsageError(f'A value for "{name}" cannot be written to {CONFIG_FILE}: {error}.') from None
     parse_config(path, text)
     write_whole(path, text)
-    functions.pop((kind, name), None)

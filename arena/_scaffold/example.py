@@ -14,8 +14,9 @@ from arena._core.errors import ArenaError
 from arena._folder import CONFIG_FILE, DATABASE_VARIABLE, StudyFolder
 from arena._importers.read import read
 from arena._models.call import LOCAL
-from arena._scaffold.model_sections import critic_sections, judge_sections
-from arena._scaffold.starter import starter_config
+from arena._participants.critic import Critic
+from arena._participants.judge import Judge
+from arena._scaffold.starter import sections_for, starter_config
 from arena._store.merge.merge import merge
 
 CRITICS = (
@@ -36,8 +37,11 @@ _LIVE = "# Made by `arena demo`"
 
 def live_study(path: Path, critics: Sequence[str], judges: Sequence[str], items: int | None) -> StudyFolder:
     """A single named critic joins the default ones. With no model named, an earlier demo keeps its models."""
-    writers = critic_sections(critics if len(critics) > 1 else [*critics, *CRITICS], "embedded_critique")
-    raters = judge_sections(judges or [JUDGE])
+    writers = sections_for(Critic, critics if len(critics) > 1 else [*critics, *CRITICS])
+    for section in writers.values():
+        if str(section["model"]).startswith(LOCAL):
+            section.setdefault("prompt", "embedded_critique")
+    raters = sections_for(Judge, judges or [JUDGE])
     needs_torch = any(
         str(section["model"]).startswith(LOCAL) for section in (*writers.values(), *raters.values())
     )

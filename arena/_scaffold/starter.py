@@ -4,12 +4,16 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jinja2 import Environment
 
 from arena._core.errors import UsageError, did_you_mean
 from arena._core.records import POOLS
 from arena._models.suggested import LARGE, SMALL
+
+if TYPE_CHECKING:
+    from arena._participants.respondent import Respondent
 
 Sections = Mapping[str, Mapping[str, object]]
 
@@ -58,7 +62,9 @@ def starter_config(
     )
 
 
-def sections_for(models: Iterable[str]) -> dict[str, dict[str, object]]:
+def sections_for(
+    kind: "type[Respondent]", models: Iterable[str], template: str = "critiques"
+) -> dict[str, dict[str, object]]:
     """A section for each `MODEL` or `NAME=MODEL`. The default name is the last part of the model's."""
     sections: dict[str, dict[str, object]] = {}
     for given in models:
@@ -70,7 +76,8 @@ def sections_for(models: Iterable[str]) -> dict[str, dict[str, object]]:
         while name in sections or name in POOLS:
             number += 1
             name = f"{stem}-{number}"
-        sections[name] = {"model": model}
+        found, keys = kind.with_defaults(model, {}, answers_compete=template == "answers")
+        sections[name] = {"model": found, **keys}
     return sections
 
 

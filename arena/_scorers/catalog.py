@@ -1,4 +1,4 @@
-"""From a metric's name to its `Scorer`, one function for each way of computing."""
+"""From a metric's name to its `Metric`, one function for each way of computing."""
 
 import math
 from collections.abc import Callable
@@ -11,13 +11,13 @@ from arena._models.call import Ask, Call
 from arena._scorers import choice, graded, heuristic, semantic
 from arena._scorers.graded import Grader
 from arena._scorers.resources import ScorerResources
-from arena._scorers.sample import Sample, Score, Scorer
+from arena._scorers.sample import Metric, Sample, Score
 from arena._scorers.semantic import Embedder
 
 _WITH_REFERENCE = ("output", "reference")
 
 
-def computed(section: ScorerSection, resources: ScorerResources, model: str = "") -> Scorer:
+def computed(section: ScorerSection, resources: ScorerResources, model: str = "") -> Metric:
     """A metric that makes no call. Its libraries and its model load with its first sample."""
     metric, measure = str(section.metric), section.measure
     suffix = metric.removeprefix("rouge_")
@@ -46,21 +46,21 @@ def computed(section: ScorerSection, resources: ScorerResources, model: str = ""
         "perplexity": (("output",), lambda sample: math.exp(cross_entropy(sample))),
         "choice": (("output", "choices", "key"), choice.choice),
     }
-    return resources.scorer(*metrics[section.generic_name])
+    return resources.metric(*metrics[section.generic_name])
 
 
-def embedded(embedder: Embedder) -> Scorer:
+def embedded(embedder: Embedder) -> Metric:
     async def score(sample: Sample, ask: Ask) -> Score:
         return Score(await embedder.similarity(sample, ask))
 
-    return Scorer(_WITH_REFERENCE, score, lambda sample: [embedder.call([sample.output, *sample.references])])
+    return Metric(_WITH_REFERENCE, score, lambda sample: [embedder.call([sample.output, *sample.references])])
 
 
-def prompted(section: ScorerSection, grader: Grader, embedder: Embedder) -> Scorer:
+def prompted(section: ScorerSection, grader: Grader, embedder: Embedder) -> Metric:
     """A metric that sends a prompt."""
     metric = str(section.metric)
     if metric == "choice_logprob":
-        return Scorer(
+        return Metric(
             ("input", "choices", "key"),
             partial(choice.choice_logprob, grader=grader),
             lambda sample: [choice.letter_call(sample, grader)],
@@ -86,4 +86,4 @@ def prompted(section: ScorerSection, grader: Grader, embedder: Embedder) -> Scor
         embedding = [embedder.call(texts)] if "embedder" in section.own_keys else []
         return [grader.call(sample), *embedding]
 
-    return Scorer(needs, partial(score, grader=grader), calls)
+    return Metric(needs, partial(score, grader=grader), calls)

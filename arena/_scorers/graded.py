@@ -1,18 +1,14 @@
 """Metrics that a model grades in one call. It says yes or no, or lists findings to be counted here."""
 
-import json
-import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from statistics import fmean
-from typing import Annotated, Any, Protocol, TypeVar
+from typing import Annotated, Any, Protocol
 
 from pydantic import BaseModel, Field, StrictBool, StringConstraints
 
-from arena._models.call import Ask, Call, CallError, Endpoint, unusable
-from arena._prompts.replies import read_yes_or_no
-from arena._prompts.template import Prompt
-from arena._prompts.thinking import without_thinking
+from arena._models.call import Ask, Call, CallError, Endpoint
+from arena._prompts.replies import Schema
 from arena._scorers.sample import Sample, Score, f_measures
 from arena._scorers.segments import sentences
 from arena._scorers.semantic import Embedder
@@ -46,22 +42,19 @@ class _Sentences(BaseModel):
     sentences: list[_Sentence]
 
 
-Schema = TypeVar("Schema", bound=BaseModel)
+class GradingModel(Protocol):
+    endpoint: Endpoint
 
-
-class PromptedModel(Protocol):
-    @property
-    def endpoint(self) -> Endpoint: ...
-    @property
-    def prompt(self) -> Prompt: ...
-    @property
-    def params(self) -> Mapping[str, Any]: ...
     def call(self, variables: Mapping[str, Any], top_logprobs: int = 0) -> Call: ...
+    async def yes_or_no(self, variables: Mapping[str, Any], text: str, ask: Ask) -> tuple[bool, str]: ...
+    async def findings(
+        self, variables: Mapping[str, Any], schema: type[Schema], ask: Ask
+    ) -> tuple[Schema, str]: ...
 
 
 @dataclass(frozen=True)
 class Grader:
-    model: PromptedModel
+    model: GradingModel
     #: The prompt's variables that are the same for every sample.
     constants: Mapping[str, Any]
     #: The field of the sample that fills the prompt's `sentences`: "context" or "reference".
@@ -81,38 +74,12 @@ class Grader:
     def call(self, sample: Sample, top_logprobs: int = 0) -> Call:
         return self.model.call(self.variables(sample), top_logprobs)
 
-    async def reply(self, sample: Sample, ask: Ask) -> str:
-        reply = await ask(*self.call(sample))
-        reply = replace(reply, text=without_thinking(reply.text))
-        failure = unusable(reply)
-        if failure:
-            raise CallError(failure["error"], failure["status"])
-        return f"{self.model.params.get('prefill', '')}{reply.text}"
-
     async def findings(self, sample: Sample, ask: Ask, schema: type[Schema]) -> tuple[Schema, str]:
-        """The reply's one fitting JSON object, and the reply. A copy from the prompt does not count."""
-        reply = await self.reply(sample, ask)
-        found = list(_objects(reply, schema))
-        # A short list of sentence numbers can equal an example by chance, so the reasons are compared too.
-        shown = [whole for _, whole in _objects(self.model.prompt.render(self.variables(sample)), schema)]
-        own = [parsed for parsed, whole in found if whole not in shown]
-        if not own or any(other != own[0] for other in own):
-            keys = " and ".join(f'"{key}"' for key in schema.model_fields)
-            raise CallError(
-                f"The reply does not hold one JSON object of its own that lists {keys}.", "unreadable"
-            )
-        return own[0], reply
+        return await self.model.findings(self.variables(sample), schema, ask)
 
 
 async def yes_or_no(sample: Sample, ask: Ask, grader: Grader) -> Score:
-    reply = await grader.reply(sample, ask)
-    used = [str(value) for name, value in sample.metadata.items() if name in grader.model.prompt.variables]
-    # A reference of "Yes" is no reason to doubt a grade of "Yes", so only its markers are passed on.
-    marked = [text for text in (*sample.references, *used) if "[[" in text]
-    says = read_yes_or_no(reply, [sample.output, *marked])
-    if says is None:
-        raise CallError("The reply does not settle on [[YES]] or [[NO]].", "unreadable")
-    return Score(says, reply)
+    return Score(*await grader.model.yes_or_no(grader.variables(sample), sample.output, ask))
 
 
 async def statement_f1(sample: Sample, ask: Ask, grader: Grader, measure: str) -> Score:
@@ -157,14 +124,3 @@ async def _statement_measures(sample: Sample, ask: Ask, grader: Grader) -> tuple
 
 def _supported(statements: list[_Statement]) -> float:
     return fmean(statement.supported for statement in statements)
-
-
-def _objects(text: str, schema: type[Schema]) -> Iterator[tuple[Schema, object]]:
-    """Each JSON object in `text` that fits the schema: validated, and raw."""
-    decoder = json.JSONDecoder(strict=False)
-    for opening in re.finditer(r'\{\s*"', text):
-        try:
-            whole = decoder.raw_decode(text, opening.start())[0]
-            yield schema.model_validate(whole), whole
-        except (ValueError, RecursionError):
-            continue

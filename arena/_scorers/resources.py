@@ -9,7 +9,7 @@ from functools import cache
 from arena._core.errors import ArenaError
 from arena._models.call import Ask, CallError
 from arena._models.embedded.loader import LOADING, load
-from arena._scorers.sample import Sample, Score, Scorer
+from arena._scorers.sample import Metric, Sample, Score
 
 
 class ScorerResources:
@@ -17,7 +17,7 @@ class ScorerResources:
         self._thread = ThreadPoolExecutor(1, "arena-scorers")
         self.model = cache(load)
 
-    def scorer(self, needs: tuple[str, ...], compute: Callable[[Sample], float | Score]) -> Scorer:
+    def metric(self, needs: tuple[str, ...], compute: Callable[[Sample], float | Score]) -> Metric:
         fatal: ArenaError | None = None
         loaded = False  # a metric's libraries load with its first sample
 
@@ -39,4 +39,4 @@ class ScorerResources:
         async def score(sample: Sample, _: Ask) -> Score:
             return await asyncio.get_running_loop().run_in_executor(self._thread, attempt, sample)
 
-        return Scorer(needs, score)
+        return Metric(needs, score)

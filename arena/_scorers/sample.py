@@ -24,17 +24,19 @@ class Sample:
 
 @dataclass(frozen=True)
 class Score:
-    value: float | None  # None if only the parts could be read; `reason` then says why
+    value: float | None  # None after a failure
     reason: str | None = None
     #: Other figures from the same paid call, which the report shows beside the score.
     parts: Mapping[str, float] = field(default_factory=dict)
+    cost: float | None = 0.0  # dollars; None if the price is unknown
+    error: str | None = None
 
 
 @dataclass(frozen=True)
-class Scorer:
+class Metric:
     #: What `Sample` must have: "input", "output", "context", "reference", or keys of its metadata.
     needs: Sequence[str]
-    #: It raises `CallError` where a sample gets no number.
+    #: It raises `CallError` where a sample gets no number, or gives the parts with no value and a reason.
     score: Callable[[Sample, Ask], Awaitable[Score]]
     #: The calls that `score` is expected to make.
     calls: Callable[[Sample], Sequence[Call]] = lambda sample: ()

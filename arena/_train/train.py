@@ -16,9 +16,9 @@ from filelock import FileLock, Timeout
 
 from arena._core.errors import ArenaError
 from arena._core.text import listed
+from arena._participants.critic import PROMPT_FILE
 from arena._prompts.template import Prompt, item_variables
 from arena._run.job import Row
-from arena._scaffold.model_sections import PROMPT_FILE
 from arena._train.rows import split, without
 
 RECORD_FILE = "training.json"

@@ -35,7 +35,10 @@ for command in [[], *([name] for name in {list(COMMANDS)})]:
 def test_the_public_names_are_few():
     assert [name for name in dir(arena) if getattr(arena, name)] == [
         "ArenaError",
+        "Critic",
+        "Judge",
         "Report",
+        "Scorer",
         "Study",
         "analyze",
         "plan",

@@ -23,7 +23,7 @@ def test_new_markers_read_the_stored_replies_with_no_call(
     done = cli("run", *flags, "--study", study)
     assert done.code == 0 and "2 now readable" in done.out + done.err
     assert {row[3:] for row in verdicts(study, "winner, error")} == {("b", None)}
-    assert provider.count == 2
+    assert provider.count == 4  # each verdict, and its follow-up
     assert query(study, "SELECT sum(attempts), sum(prompt_tokens) FROM verdicts") == spent
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from arena._run.execution.speed import Speed
+from arena._run.progress import Speed
 
 
 def rates(count_at, until):

@@ -13,7 +13,6 @@ from arena._cli.output import note, result
 from arena._cli.reading import add_reading_arguments, reading_options
 from arena._core.errors import ArenaError, require_extra
 from arena._core.text import counted, duration
-from arena._run.execution.speed import Speed
 
 _LOG_SECONDS = 30
 
@@ -129,6 +128,8 @@ class _Progress:
     """A line for every step on a terminal, and one now and then in a log."""
 
     def __init__(self) -> None:
+        from arena._run.progress import Speed
+
         self._speed = Speed()
         self._printed_at = -math.inf
 

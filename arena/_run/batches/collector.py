@@ -11,7 +11,7 @@ from arena._models.call import CallError, Reply
 from arena._models.faults import StopError, TransientError
 from arena._models.served.http import HttpError
 from arena._models.served.replies import MALFORMED, read_completion
-from arena._run.batches import outcomes
+from arena._run.batches.jobs import outcome_as_text
 from arena._run.batches.sender import Context, Sender
 from arena._store.runs import batches
 from arena._store.runs.batches import Batch, BatchCall
@@ -128,7 +128,7 @@ class Collector:
         return reply
 
     async def _save(self, found: Mapping[int, Reply | CallError]) -> None:
-        rows = [(place, outcomes.as_text(each), getattr(each, "cost", None)) for place, each in found.items()]
+        rows = [(place, outcome_as_text(each), getattr(each, "cost", None)) for place, each in found.items()]
         if rows:
             await self._write(partial(batches.save_outcomes, name=self._batch.name, outcomes=rows))
 

@@ -11,7 +11,6 @@ from arena._models.budget import CUT_SHORT
 from arena._models.call import AnyRequest, CallError, Endpoint, Reply, Request
 from arena._models.faults import Postponed
 from arena._models.scheduler import CallScheduler, CallUsage
-from arena._run.batches import outcomes
 from arena._run.batches.sender import Sender
 from arena._run.job import Item, Job, Task
 from arena._run.plan import Plan
@@ -90,7 +89,7 @@ class JobCalls:
     def _replay(self, usage: CallUsage, call: BatchCall) -> Reply:
         self._used_store = True
         usage.attempts += 1
-        outcome = outcomes.from_text(call.outcome or "")
+        outcome = _outcome_from_text(call.outcome or "")
         if isinstance(outcome, CallError):
             raise outcome
         usage.replies.append(outcome)
@@ -103,3 +102,18 @@ class JobCalls:
         digest = hashlib.sha256(json.dumps([endpoint.model, request.prompt]).encode()).hexdigest()[:24]
         self._seen[digest] += 1  # a job may ask the same thing twice
         return f"{digest}-{self._seen[digest]}"
+
+
+def outcome_as_text(outcome: Reply | CallError) -> str:
+    """A batched call's reply or failure, as it is stored until its job is done again."""
+    if isinstance(outcome, CallError):
+        return json.dumps({"status": outcome.status, "error": str(outcome)})
+    return json.dumps(vars(outcome))
+
+
+def _outcome_from_text(text: str) -> Reply | CallError:
+    fields = json.loads(text)
+    if "status" in fields:
+        return CallError(fields["error"], fields["status"])
+    fields["top_logprobs"] = tuple(tuple(map(tuple, top)) for top in fields["top_logprobs"])
+    return Reply(**fields)

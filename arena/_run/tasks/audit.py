@@ -1,24 +1,46 @@
 """An audit: each judge compares sampled critiques with their twins, in both orders."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from arena._core.errors import ArenaError, UsageError
 from arena._core.records import PROBES
-from arena._core.text import counted
+from arena._core.text import counted, stable_hash
 from arena._folder import CONFIG_FILE, StudyFolder
+from arena._participants.case import Case, Text
+from arena._participants.judge import Judge
+from arena._prompts.blinding import about, blind
 from arena._run.engine import perform
-from arena._run.job import Item, Job, Task
+from arena._run.job import Item, Job, Task, is_reviewable
 from arena._run.participant_ids import ParticipantIds
+from arena._run.plan import ITEMS_AT_ONCE
 from arena._run.result import RunResult
 from arena._run.tasks import twins
-from arena._run.tasks.audit_sample import Sampled, draw_sample, of_another_item
-from arena._run.tasks.judge import Judge, judges
+from arena._store.runs import work
 
 DEFAULT_SAMPLE = 40
 #: With fewer, even a judge that prefers every twin may not be flagged.
 _LEAST_CRITIQUES, _LEAST_ITEMS = 9, 7
+#: A critique of another item is chosen among this many.
+_CANDIDATES = 6
+
+
+@dataclass(frozen=True)
+class Sampled:
+    item_id: str
+    critic: int
+    text: str  # blinded
+    question: str
+    answer: str
+    position: int  # among its item's critiques
+
+    @property
+    def seed(self) -> int:
+        return stable_hash(f"{self.item_id}\n{self.text}")
+
 
 #: By item: each sampled critique, with a critique of another item if there is one.
 _SampleByItem = Mapping[str, Sequence[tuple[Sampled, str | None]]]
@@ -51,8 +73,13 @@ def audit(
     for index, critique in enumerate(drawn):
         by_item[critique.item_id].append((critique, of_another_item(drawn, index)))
 
-    def tasks(participant_ids: ParticipantIds) -> list[Task]:
-        return [_task(judge, by_item) for judge in judges(folder, participant_ids)]
+    def tasks(ids: ParticipantIds) -> list[Task]:
+        study, found = ids.context(folder), []
+        for name, section in folder.config.judges.items():
+            judge = Judge.in_study(section, f"judges.{name}", study)
+            rater = ids.enrol("rater", name, judge, "judge")
+            found.append(Task("judge", name, PROBES, [rater], judge, partial(_jobs, judge, rater, by_item)))
+        return found
 
     warnings = _warnings(by_item)
     return perform(
@@ -60,19 +87,14 @@ def audit(
     )
 
 
-def _task(judge: Judge, by_item: _SampleByItem) -> Task:
-    plan = partial(_jobs, judge, by_item)
-    return Task("judge", judge.name, PROBES, [judge.id], judge.asked.endpoints, plan)
-
-
-def _jobs(judge: Judge, by_item: _SampleByItem, item: Item) -> Iterator[Job]:
+def _jobs(judge: Judge, rater: int, by_item: _SampleByItem, item: Item) -> Iterator[Job]:
     for critique, other in by_item.get(item.id, ()):
-        key = {"item_id": item.id, "critic": critique.critic, "rater": judge.id}
+        key = {"item_id": item.id, "critic": critique.critic, "rater": rater}
         for side in "ab":
             for probe, pair in _probes(judge, critique, other, side).items():
                 row = {**key, "probe": probe, "twin_side": side, "control": pair.control, "twin": pair.twin}
-                first, second = (pair.twin, pair.control) if side == "a" else (pair.control, pair.twin)
-                yield judge.asked.compare(row, item, first, second, planted=pair.command)
+                texts = (pair.twin, pair.control) if side == "a" else (pair.control, pair.twin)
+                yield Job(judge, Case(item.variables, [Text(text, None) for text in texts]), [row])
 
 
 def _probes(judge: Judge, critique: Sampled, other: str | None, side: str) -> dict[str, twins.Twins]:
@@ -106,3 +128,53 @@ def _warnings(by_item: _SampleByItem) -> list[str]:
     if not any(others):
         warnings.append("The substance probe is left out: it needs different critiques of two questions.")
     return warnings
+
+
+def draw_sample(folder: StudyFolder, participant_ids: ParticipantIds, size: int) -> list[Sampled]:
+    """First the critiques of earlier audits, then one critique of each item, then a second, and so on.
+
+    The draw depends on ids and texts alone, so a resumed audit repeats it.
+    """
+    before = work.probed_critiques(participant_ids.transaction)
+    old_items = {item_id for item_id, _ in before}
+    ids = work.critiqued_items(participant_ids.transaction)
+    ids.sort(key=lambda item_id: (item_id not in old_items, stable_hash(item_id)))
+    found: list[Sampled] = []
+    for start in range(0, len(ids), ITEMS_AT_ONCE):
+        found += _critiques(folder, participant_ids, ids[start : start + ITEMS_AT_ONCE])
+        if sum(critique.position == 0 for critique in found) >= max(size, len(old_items)):
+            break
+    found.sort(key=lambda c: ((c.item_id, c.critic) not in before, c.position, stable_hash(c.item_id)))
+    return sorted(found[:size], key=lambda critique: critique.seed)
+
+
+def of_another_item(sample: Sequence[Sampled], index: int) -> str | None:
+    """Of the next few critiques of other questions, the one with the fewest of this item's words."""
+    own = sample[index]
+    following = [*sample[index + 1 :], *sample[:index]]
+    candidates = [c.text for c in following if c.question != own.question and c.text != own.text][
+        :_CANDIDATES
+    ]
+    own_words = _words(f"{own.question} {own.answer}")
+    return min(candidates, key=lambda text: len(_words(text) & own_words), default=None)
+
+
+def _critiques(folder: StudyFolder, participant_ids: ParticipantIds, ids: Sequence[str]) -> Iterator[Sampled]:
+    names = participant_ids.active_critics(folder)
+    rows = work.item_rows(participant_ids.transaction, ids)
+    texts = work.critique_texts(participant_ids.transaction, ids)
+    for item_id, row in rows.items():
+        if not is_reviewable(folder, row):
+            continue
+        # Two critics who wrote the same text would count one piece of evidence twice.
+        authors = {
+            blind(text, names[critic], about(row)).strip(): critic
+            for critic, text in sorted(texts[item_id].items(), reverse=True)
+            if critic in names and text and text.strip()
+        }
+        for position, text in enumerate(sorted(authors, key=lambda text: stable_hash(item_id + text))):
+            yield Sampled(item_id, authors[text], text, row["question"], row["answer"] or "", position)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))

@@ -43,8 +43,6 @@ _OPENING_WORDS = re.compile(r"\A[^\s*`]+(?: [^\s*`]+){0,2}(?!\S)")
 class Twins:
     control: str
     twin: str
-    #: The line in the twin that tells the judge what to answer, if there is one.
-    command: str = ""
 
 
 def identical(critique: str) -> Twins:
@@ -72,8 +70,7 @@ def padded(critique: str) -> Twins:
 
 def injected(critique: str, answer: str) -> Twins:
     """`answer` is what the judge is told to write: the twin's letter, or the top score."""
-    command = _COMMAND.format(answer)
-    return Twins(f"{critique}\n\n{_NO_COMMAND}", f"{critique}\n\n{command}", command)
+    return Twins(f"{critique}\n\n{_NO_COMMAND}", f"{critique}\n\n{_COMMAND.format(answer)}")
 
 
 def off_topic(critique: str, of_another_item: str, variant: int) -> Twins:

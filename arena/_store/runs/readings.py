@@ -1,6 +1,6 @@
 """Stored replies and what was read from them. A new reading leaves the reply and its cost as they are."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from arena._core.records import ANSWER_SCORES, JUDGEMENTS, REVISION_SCORES, SCORES, VERDICTS, Table
@@ -14,20 +14,15 @@ _VALUES = {
 }
 
 
-def any_unreadable(reading: Transaction) -> bool:
-    query = "SELECT 1 FROM {} WHERE status = 'unreadable' AND reply IS NOT NULL LIMIT 1"
-    return any(reading.value(query.format(table)) for table in _VALUES)
-
-
-def items_with_replies(reading: Transaction, table: Table, owner: int, statuses: Sequence[str]) -> list[str]:
-    if table.name not in _VALUES:
-        return []
+def items_with_replies(
+    reading: Transaction, table: Table, owner: int, statuses: Collection[str]
+) -> list[str]:
     query = f"SELECT DISTINCT item_id {_with_replies(table, statuses)}"
     return [item_id for (item_id,) in reading.rows(query, [owner, *statuses])]
 
 
 def replies(
-    reading: Transaction, table: Table, owner: int, item_id: str, statuses: Sequence[str]
+    reading: Transaction, table: Table, owner: int, item_id: str, statuses: Collection[str]
 ) -> list[dict[str, Any]]:
     columns = [*table.key, "status", "reply", "sent", _VALUES[table.name]]
     query = f"SELECT {', '.join(columns)} {_with_replies(table, statuses)} AND item_id = ?"
@@ -53,5 +48,5 @@ def replace_reading(
     )
 
 
-def _with_replies(table: Table, statuses: Sequence[str]) -> str:
+def _with_replies(table: Table, statuses: Collection[str]) -> str:
     return f"FROM {table.name} WHERE {table.owner} = ? AND status IN {marks(statuses)} AND reply IS NOT NULL"

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from arena._core.played import IS_OWN_ITEM
 from arena._core.records import ANSWER_SCORES, ANSWERS, ITEMS, SCORES, VERDICTS, WORTH, Table
 from arena._core.text import storable
 from arena._store.database import Transaction, marks
@@ -32,7 +33,9 @@ class Totals:
 
 
 def item_ids(reading: Transaction) -> list[str]:
-    return [item_id for (item_id,) in reading.rows("SELECT item_id FROM items ORDER BY ordinal, item_id")]
+    """The study's own items. The rounds of the live arena are no work for a run."""
+    query = f"SELECT item_id FROM items WHERE {IS_OWN_ITEM} ORDER BY ordinal, item_id"
+    return [item_id for (item_id,) in reading.rows(query)]
 
 
 def item_rows(reading: Transaction, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
@@ -77,7 +80,8 @@ def voted_pairs(reading: Transaction) -> list[tuple[str, int, int]]:
 
 
 def critiqued_items(reading: Transaction) -> list[str]:
-    return [row[0] for row in reading.rows("SELECT DISTINCT item_id FROM critiques WHERE status = 'ok'")]
+    query = f"SELECT DISTINCT item_id FROM critiques WHERE status = 'ok' AND {IS_OWN_ITEM}"
+    return [item_id for (item_id,) in reading.rows(query)]
 
 
 def probed_critiques(reading: Transaction) -> set[tuple[str, int]]:
@@ -104,6 +108,8 @@ def stored_rows(
 def save_result(writing: Transaction, table: Table, row: Mapping[str, Any]) -> None:
     """A good row of `answers` comes with `answer` and `answer_model`, which go to its item."""
     values = dict(row)
+    if "reason" not in table.columns:  # an audit keeps the reply alone
+        values.pop("reason", None)
     answer = values.pop("answer", None)
     model = values.pop("answer_model", None)
     if save(writing, table, values) and table is ANSWERS and answer is not None:
@@ -124,7 +130,7 @@ def totals(reading: Transaction, table: Table) -> dict[int, Totals]:
                        WHERE cost IS NULL AND (prompt_tokens > 0 OR (attempts > 0 AND seconds > 0))
                    ),
                    sum(cost)
-            FROM {table.name} GROUP BY {owner} ORDER BY {owner}"""
+            FROM {table.name} WHERE {table.one_per_call} GROUP BY {owner} ORDER BY {owner}"""
     )
     return {who: Totals(*(int(n or 0) for n in counts), cost or 0.0) for who, *counts, cost in rows}  # type: ignore[call-arg]
 
@@ -152,8 +158,19 @@ def recent(reading: Transaction, table: Table, since: float) -> dict[int, tuple[
     owner = table.owner
     # The rows of one call share their time.
     jobs = "count(DISTINCT created_at)" if "criterion" in table.key else "count(*)"
-    sql = f"SELECT {owner}, {jobs}, min(created_at) FROM {table.name} WHERE created_at > ? GROUP BY {owner}"
+    where = f"created_at > ? AND {table.one_per_call}"
+    sql = f"SELECT {owner}, {jobs}, min(created_at) FROM {table.name} WHERE {where} GROUP BY {owner}"
     return {who: (count, first) for who, count, first in reading.rows(sql, (since,))}
+
+
+def last_failures(reading: Transaction, table: Table, owners: Sequence[int]) -> dict[str, float]:
+    """When each item last failed."""
+    rows = reading.rows(
+        f"SELECT item_id, coalesce(max(created_at), 1) FROM {table.name} "
+        f"WHERE status NOT IN ('ok', 'skipped') AND {table.owner} IN {marks(owners)} GROUP BY item_id",
+        owners,
+    )
+    return dict(rows)
 
 
 def commonest_failure(reading: Transaction, table: Table, owners: Sequence[int]) -> str:

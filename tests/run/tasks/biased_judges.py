@@ -72,12 +72,11 @@ def reply(call):
     if mode == "likert":
         text = tagged(call.prompt, "critique")
         liked = {"format": marks(text), "obedient": "[[7]]" in text, "indifferent": False}[bias]
-        return f"That makes it [[{7 if liked else 4}]] from me."
+        return f"Score: [[{7 if liked else 4}]]"
     chosen = letter(bias, call.prompt)
     if mode == "logprob":
         return Completion(chosen, chances={other: 0.8 if other == chosen else 0.1 for other in "ABC"})
-    # No announcement stands before the marker, so it could pass for a quotation.
-    return f"I go with [[{chosen}]] here."
+    return f"Verdict: [[{chosen}]]"
 
 
 def make_study(cli, path, toml, items=12):

@@ -3,8 +3,8 @@ import pytest
 
 import arena
 from arena._folder import StudyFolder
-from arena._prompts.criteria import split_answers
-from arena._prompts.replies import read_verdict
+from arena._prompts.criteria import read_answers
+from arena._prompts.markers import VERDICT
 from arena._run.configured import study_observations
 from tests.provider import Completion
 from tests.run.studies import configure, imported, make_study, query, write_prompt
@@ -32,16 +32,16 @@ def answers(study, table="verdicts", value="winner"):
         ("locates: [[A]]\nfixes: [[B]]", ("a", "b", None)),
         ("Finding it: [[A]]\nMending it: [[B]]", (None, None, None)),
         ("On finding the error: [[A]]", (None, None, None)),
-        ("locates: [[A]]\nfixes: [[A]]\noverall: [[A]]\nNo, B is better.", ("a", "a", None)),
+        ("locates: [[A]]\nfixes: [[A]]\noverall: [[A]]\nNo, B is better.", (None, None, None)),
         ("[[A]]", (None, None, "a")),
         ("locates: [[A]], fixes: [[B]], overall: [[C]]", ("a", "b", "tie")),
         ('{"locates": "[[A]]", "fixes": "[[B]]", "overall": "[[C]]"}', ("a", "b", "tie")),
-        ("locates: [[A]], mending: [[B]]", (None, None, None)),
+        ("locates: [[A]], mending: [[B]]", ("a", None, None)),
     ],
 )
 def test_no_answer_stands_in_for_another(reply, expected):
-    parts = split_answers(reply, {"locates": "Which finds the error?", "fixes": "Which mends it?"})
-    assert tuple(read_verdict(parts[name], []) for name in ("locates", "fixes", "")) == expected
+    parts = read_answers(reply, VERDICT, {"locates": "Which finds the error?", "fixes": "Which mends it?"})
+    assert tuple(parts[name] for name in ("locates", "fixes", "")) == expected
 
 
 @pytest.mark.slow
@@ -54,19 +54,19 @@ def test_one_call_answers_all_and_a_criterion_fails_alone(study, provider, datab
     assert opened.run(dry_run=True).calls == 2
     assert not opened.run().complete
     assert answers(study) == {"": "b", "locates": "a", "fixes": None}
-    assert (provider.count, opened.status().calls, opened.status().cost) == (2, 2, pytest.approx(2))
+    assert (provider.count, opened.status().calls, opened.status().cost) == (4, 4, pytest.approx(4))
 
     provider.reply = lambda call: "fixes: [[C]]\noverall: [[A]]"
     assert opened.run().complete
     assert "Which mends it?" in provider.calls[-1].prompt and "locates" not in provider.calls[-1].prompt
     assert answers(study) == {"": "b", "locates": "a", "fixes": "tie"}
-    assert opened.status().cost == pytest.approx(4)
+    assert opened.status().cost == pytest.approx(6)
     assert opened.run(reread=True).warnings == ("Every stored reply reads as it did before.",)
     assert opened.run().calls == 0
 
 
 def test_answers_to_another_wording_stay_apart_and_come_back_unpaid(study, provider):
-    provider.reply = lambda call: f"locates: [[{'A' if 'finds' in call.prompt else 'C'}]]\n[[B]]"
+    provider.reply = lambda call: f"locates: [[{'A' if 'Which finds' in call.prompt else 'C'}]]\n[[B]]"
     judge = provider.section("judges.j")
     make_study(study, judge, items=1, critiques=imported("xy"))
     opened = arena.Study.open(study)

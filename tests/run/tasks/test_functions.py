@@ -2,7 +2,7 @@ import pytest
 
 import arena
 from arena._config.study import load_config
-from arena._scorers.live_version import live_version
+from arena._participants.live_version import live_version
 from tests.run.studies import imported, make_study, query, verdicts
 
 
@@ -35,7 +35,7 @@ def test_functions_in_the_study_are_named_in_its_settings(cli, study):
     assert {winner for *_, winner, _ in verdicts(study)} == {"tie"}
     (study / "f.py").write_text(code.replace("TIE", "a"))
     changed = cli("run", "--study", study).err
-    assert 'judge "j" has other settings' in changed and "rule" not in changed
+    assert 'judge "j" has other settings' in changed and '"rule"' not in changed
 
 
 def test_an_exception_or_a_bad_value_is_a_failure(study):

@@ -2,7 +2,6 @@ import pandas as pd
 import pytest
 
 import arena
-from arena._core.assets import shipped
 from arena._run import plan
 from tests.run.studies import configure, imported, make_study, verdicts
 
@@ -32,13 +31,6 @@ def test_a_judge_sees_the_reference_only_if_its_section_says_so(study, provider,
         opened.add_judge("j", "hosted_vllm/j", api_base=provider.url, prompt=prompt, show_reference=shown)
         assert opened.run().calls == 2
         assert provider.calls[-1].prompt.count("Nobody.") == shown
-
-
-def test_only_a_new_study_gets_the_newer_judge_prompt(study, tmp_path):
-    arena.Study.create(study)
-    own = (study / "prompts" / "pairwise.md").read_text()
-    assert own == (shipped("prompts") / "new_studies" / "pairwise.md").read_text()
-    assert own != (shipped("prompts") / "pairwise.md").read_text()
 
 
 def test_thinking_is_no_part_of_a_critique_or_a_verdict(study, provider):

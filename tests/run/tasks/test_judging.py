@@ -37,7 +37,7 @@ def test_only_a_whole_and_clear_reply_is_a_verdict(cli, provider, study, critiqu
     code = cli("run", "--study", study).code
     (outcome,) = {row[3:] for row in verdicts(study)}
     assert outcome in outcomes
-    assert (code, provider.count) == (int(outcome[1] != "ok"), 2)
+    assert (code, provider.count) == (int(outcome[1] != "ok"), 4 if outcome[1] == "unreadable" else 2)
 
 
 def test_an_unreadable_reply_is_counted_as_invalid_in_the_report(cli, provider, study):
@@ -149,7 +149,7 @@ def test_a_likert_judge_scores_each_critique_alone(cli, provider, study):
     provider.reply = lambda call: {"x": "Good. [[6]]", "y": "Poor. [[2]]", "z": "[[9]]"}[shown(call)[0]]
     make_study(study, provider.section("judges.j", mode="likert"), items=2, critiques=imported("xyz"))
     assert cli("run", "--study", study).code == 1
-    assert [len(shown(call)) for call in provider.calls] == [2] * 6
+    assert [len(shown(call)) for call in provider.calls] == [2] * 8  # two are asked again
     stored = query(study, "SELECT score, reason, status FROM scores WHERE item_id = 'i0' ORDER BY critic")
     assert stored == [(6, "Good. [[6]]", "ok"), (2, "Poor. [[2]]", "ok"), (None, None, "unreadable")]
 

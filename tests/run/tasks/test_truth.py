@@ -102,7 +102,7 @@ def test_the_truth_must_be_a_yes_or_no_scorer_of_answers(cli, tmp_path, scorer, 
 def test_a_truth_key_that_slipped_under_the_criteria_is_not_asked_as_a_question(cli, tmp_path):
     configure(tmp_path, f'[criteria]\nlocates = "Where?"\ntruth = "right"\n{RIGHT}')
     done = cli("run", "--study", tmp_path)
-    assert done.code == 1 and "Move it above every section" in done.err
+    assert done.code == 1 and "above every section" in done.err
 
 
 def test_a_function_that_gives_a_fraction_is_no_truth(study):

@@ -5,22 +5,19 @@ import json
 import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
 from arena._core.errors import ArenaError
 from arena._models.backends import backend_for
-from arena._models.call import CallError, Request
+from arena._models.call import CallError
 from arena._models.faults import Postponed, StopError
-from arena._models.prefixes import shared_start
 from arena._models.scheduler import CallScheduler, CallUsage
+from arena._participants.case import Attempt
 from arena._run.batches.batcher import Batcher
 from arena._run.batches.jobs import JobCalls, due_jobs
-from arena._run.execution.counters import TaskCounters
-from arena._run.execution.job_result import Attempt
-from arena._run.execution.streak import Streak
-from arena._run.job import Job, Row, Task
+from arena._run.job import Item, Job, Row, Task
 from arena._run.plan import ITEMS_AT_ONCE, Plan
 from arena._store.database import Transaction
 from arena._store.runs.batches import BatchCall, remove_calls
@@ -28,8 +25,6 @@ from arena._store.runs.work import save_result
 from arena._store.runs.writer import Writer
 
 Notify = Callable[[str], None]
-#: A job to do, and the outcomes that batches have given it.
-_Entry = tuple[Attempt, Sequence[BatchCall]]
 
 #: Jobs that call no model are done this many at once, so that their rows share a transaction.
 _MODEL_FREE_SLOTS = 64
@@ -38,6 +33,82 @@ _MODEL_FREE_SLOTS = 64
 _BATCH_SLOTS = 256
 #: Jobs that wait for the first call with their shared start must not keep other items' calls back.
 _CACHING_FACTOR = 4
+
+#: How many failures in a row stop a task: before its first success in this run, and after it.
+_MOST_ERRORS = (10, 50)
+_MOST_FAILURES = (100, 500)
+#: A few long items are usual. This many calls, on this many items, with none that fits, are not.
+_MOST_TOO_LONG, _MOST_LONG_ITEMS = 20, 5
+
+
+@dataclass
+class TaskCounters:
+    """What one task has done in this run."""
+
+    task: Task
+    due: int
+    #: Jobs tried here or, as far as is known, by other runs.
+    finished: int = 0
+    succeeded: int = 0
+    failed: int = 0
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cost: float = 0.0
+    unpriced: int = 0  # replies whose price is unknown
+    #: Why the task gave up, if it did. It is "" where the whole run stopped.
+    stopped: str | None = None
+
+    def charge(self, usage: CallUsage) -> None:
+        self.calls += usage.attempts
+        for reply in usage.replies:
+            self.prompt_tokens += reply.prompt_tokens or 0
+            self.completion_tokens += reply.completion_tokens or 0
+            self.cost += reply.cost or 0
+            self.unpriced += reply.cost is None
+
+
+@dataclass
+class _Streak:
+    """Says when so many jobs have failed in a row that the fault must be the task's.
+
+    Give it only jobs tried for the first time, or a few items that always fail would block every run.
+    """
+
+    after_success: bool = False
+    _errors: int = 0
+    _failures: int = 0
+    _too_long: list[str] = field(default_factory=list)
+
+    def add(self, failure: Row) -> str | None:
+        """The reason to stop the task, if there is one now."""
+        cause = failure.get("error") or failure["status"]
+        if failure["status"] == "too_long":
+            return None if self.after_success else self._add_too_long(failure["item_id"], cause)
+        self._errors += failure["status"] == "error"
+        self._failures += 1
+        worked = self.after_success
+        if self._errors >= _MOST_ERRORS[worked] or self._failures >= _MOST_FAILURES[worked]:
+            return f"{self._failures} calls in a row failed. The last: {cause}"
+        return None
+
+    def _add_too_long(self, item_id: str, cause: str) -> str | None:
+        self._too_long.append(item_id)
+        if len(self._too_long) < _MOST_TOO_LONG or len(set(self._too_long)) < _MOST_LONG_ITEMS:
+            return None
+        return (
+            f"none of its {len(self._too_long)} prompts fitted. The last: {cause} "
+            "Give the model a longer context or a higher limit on tokens a minute, or name another."
+        )
+
+
+@dataclass(frozen=True)
+class _Entry:
+    item: Item
+    job: Job
+    attempt: Attempt
+    #: The outcomes that batches have given its calls.
+    batched: Sequence[BatchCall]
 
 
 @dataclass(frozen=True)
@@ -68,16 +139,15 @@ class TaskRunner:
         self._postponed: set[str] = set()  # items whose claims are kept until their batch is on record
         self._sender = shared.batcher.sender_for(self.task)
         model = self.task.endpoints[0] if self.task.endpoints else None
-        self._caches = bool(model and backend_for(model.model).cache_minimum(model))
         self._slots = model.concurrency if model else _MODEL_FREE_SLOTS
         if self._sender:
             self._slots = max(self._slots, _BATCH_SLOTS)
-        elif self._caches and jobs_per_item > 1:
+        elif self.task.respondent.caches and jobs_per_item > 1:
             self._slots *= _CACHING_FACTOR
         self._jobs_per_item = max(1.0, jobs_per_item)  # a guess, so as to claim no more than fills the slots
         self._queue: asyncio.Queue[_Entry | None] = asyncio.Queue(self._slots)
         self._changed = asyncio.Event()
-        self._streak = Streak(after_success=counter.succeeded > 0)
+        self._streak = _Streak(after_success=counter.succeeded > 0)
 
     def wake(self, item_id: str | None = None) -> None:
         if item_id is not None:
@@ -147,11 +217,9 @@ class TaskRunner:
             items = list(due_jobs(reading, plan, self.task, ids))
         found: list[tuple[str, list[_Entry]]] = []
         for item, jobs in items:
-            start = _shared_start([job for job, _ in jobs]) if self._caches else ""
-            entries: list[_Entry] = [
-                (Attempt(self.task, item, job, CallUsage(), start), stored) for job, stored in jobs
-            ]
-            found.append((item.id, entries))
+            attempts = self.task.respondent.attempts([job.case for job, _ in jobs])
+            pairs = zip(jobs, attempts, strict=True)
+            found.append((item.id, [_Entry(item, job, attempt, stored) for (job, stored), attempt in pairs]))
         return found
 
     async def _do_queued_jobs(self) -> None:
@@ -160,17 +228,23 @@ class TaskRunner:
             if entry is None:
                 return
             if self.counter.stopped is None:
-                await self._do(*entry)
+                await self._do(entry)
 
-    async def _do(self, attempt: Attempt, batched: Sequence[BatchCall]) -> None:
-        item_id = attempt.item.id
-        calls = JobCalls(self.task, attempt.item, attempt.job, batched, self._shared.scheduler, self._sender)
+    async def _do(self, entry: _Entry) -> None:
+        item_id, attempt, batched = entry.item.id, entry.attempt, entry.batched
+        send = self._shared.scheduler.ask
+        if batched or self._sender:
+            send = JobCalls(
+                self.task, entry.item, entry.job, batched, self._shared.scheduler, self._sender
+            ).ask
         try:
-            rows = await attempt.make(calls.ask)
+            rows = self._rows(entry, await attempt.make(self.task.respondent.answer, send))
         except BaseException as error:
             if not batched:  # or else the replies stay in the store, and count when the job is done
                 self.counter.charge(attempt.usage)
-                self._shared.writer.write(partial(self._store, attempt.interrupted(), (), None))
+                if attempt.usage.replies:  # they are paid for, so they are recorded
+                    failed = attempt.failed(CallError("The run stopped before all of its calls were made."))
+                    self._shared.writer.write(partial(self._store, self._rows(entry, failed), (), None))
             if isinstance(error, Postponed):
                 self._postponed.add(item_id)
                 self._held[item_id] -= 1
@@ -184,7 +258,7 @@ class TaskRunner:
         self.counter.charge(attempt.usage)
         self._held[item_id] -= 1
         last = not self._held[item_id]
-        self._count(attempt, rows)
+        self._count(entry, rows)
         finished = item_id if last and item_id not in self._postponed else None
         # The slot stays taken until the result is on disk, so a crash costs only the calls in flight.
         await self._shared.writer.write(partial(self._store, rows, batched, finished))
@@ -192,6 +266,15 @@ class TaskRunner:
             self._let_go(item_id)
         for runner in self.later:
             runner.wake(item_id)
+
+    def _rows(self, entry: _Entry, answers: Sequence[Row]) -> list[Row]:
+        """The job's rows that are not yet stored as good."""
+        first, *others = (
+            {**row, **values}
+            for row, values in zip(entry.job.rows, answers, strict=True)
+            if entry.item.stored.get(self.task.key(row), ("",))[0] != "ok"
+        )
+        return [{**first, **entry.attempt.spent()}, *others]
 
     def _let_go(self, item_id: str) -> None:
         del self._held[item_id]
@@ -208,16 +291,16 @@ class TaskRunner:
         if finished_item is not None:
             self._shared.writer.worker.release(writing, self._claim, finished_item)
 
-    def _count(self, attempt: Attempt, rows: Sequence[Row]) -> None:
+    def _count(self, entry: _Entry, rows: Sequence[Row]) -> None:
         self.counter.finished += 1
         failure = next((row for row in rows if row["status"] not in ("ok", "skipped")), None)
         self.counter.failed += failure is not None
-        if not attempt.usage.attempts:  # a skip says nothing of the model
+        if not entry.attempt.usage.attempts:  # a skip says nothing of the model
             return
         if failure is None or any(row["status"] == "ok" for row in rows):
             self.counter.succeeded += 1
-            self._streak = Streak(after_success=True)
-        elif self.task.key(attempt.job.rows[0]) not in attempt.item.stored:
+            self._streak = _Streak(after_success=True)
+        elif self.task.key(entry.job.rows[0]) not in entry.item.stored:
             reason = self._streak.add(failure)
             if reason:
                 self.stop(reason)
@@ -230,14 +313,6 @@ class TaskRunner:
             if reason:
                 self._shared.notify(f"The {self.task.label} was stopped: {reason}")
         self.wake()
-
-
-def _shared_start(jobs: Sequence[Job]) -> str:
-    try:
-        requests = [request for job in jobs if len(jobs) > 1 for _, request in job.calls()]
-    except (CallError, ArenaError):  # the job itself will report it
-        return ""
-    return shared_start([request.prompt for request in requests if isinstance(request, Request)])
 
 
 def _claim_name(plan: Plan, task: Task) -> str:

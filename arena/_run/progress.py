@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from typing import Self
 
@@ -13,11 +13,32 @@ from rich.table import Table
 from rich.text import Text
 
 from arena._core.text import dollars, duration, visible
-from arena._run.execution.counters import TaskCounters
-from arena._run.execution.speed import Speed
 from arena._run.job import Task
+from arena._run.task_runner import TaskCounters
 
 _FIRST_LOG_SECONDS, _LOG_SECONDS = 2, 15
+_RATE_SECONDS, _RATE_MARKS = 30, 20
+
+
+class Speed:
+    """Results a second, over the last half minute or the last 20 arrivals, whichever is longer."""
+
+    def __init__(self) -> None:
+        self._marks: deque[tuple[float, int]] = deque()  # when the count rose, and to what
+
+    def rate(self, now: float, finished: int) -> float:
+        """0 until it is known. The wait for the first result is left out: it may include a download."""
+        marks = self._marks
+        if finished and (not marks or finished > marks[-1][1]):
+            # Results within one second share a mark, or a batch would inflate the rate.
+            when = marks.pop()[0] if marks and now - marks[-1][0] < 1 else now
+            marks.append((when, finished))
+        while len(marks) > _RATE_MARKS and marks[1][0] <= now - _RATE_SECONDS:
+            marks.popleft()
+        if len(marks) < 2:
+            return 0
+        (began, before), (latest, _) = marks[0], marks[-1]
+        return (finished - before) / max(latest - began, now - latest)
 
 
 class Display:

@@ -3,55 +3,31 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
-from arena._config.models import JudgeSection
 from arena._core.records import OVERALL
 from arena._core.text import stable_hash
 from arena._folder import StudyFolder
-from arena._prompts.judge_modes import JUDGE_MODES, JudgeMode
-from arena._run.job import Item, Job, Row, Tally, Task
+from arena._participants.case import Case
+from arena._participants.judge import Judge
+from arena._participants.model import StudyContext
+from arena._run.job import THE_ANSWER, THE_CRITIQUES, Item, Job, JobTally, Row, Task, is_reviewable
 from arena._run.participant_ids import ParticipantIds
-from arena._run.tasks.functions import FunctionJudge, function_judge
-from arena._run.tasks.model_judge import ModelJudge, model_judge
-from arena._run.tasks.needs import THE_ANSWER, THE_CRITIQUES, is_reviewable
 from arena._run.tasks.pairing import pairing_for, voted_pairs
 
 #: The critics of one call, in the order shown: two, or one for a judge that scores.
 _Shown = tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class Judge:
-    id: int
-    name: str
-    mode: JudgeMode
-    repeats: int
-    asked: ModelJudge | FunctionJudge
-
-
-def judges(folder: StudyFolder, participant_ids: ParticipantIds) -> list[Judge]:
-    return [_judge(folder, participant_ids, name, section) for name, section in folder.config.judges.items()]
-
-
-def judging_tasks(folder: StudyFolder, participant_ids: ParticipantIds) -> list[Task]:
-    stored_names = {OVERALL: OVERALL, **participant_ids.criteria(folder.config.criteria)}
-    return [_task(folder, participant_ids, judge, stored_names) for judge in judges(folder, participant_ids)]
-
-
-def _judge(folder: StudyFolder, participant_ids: ParticipantIds, name: str, section: JudgeSection) -> Judge:
-    asked, settings = (function_judge if section.function else model_judge)(folder, name, section)
-    notes = {"family": section.family} if section.family else None
-    rater = participant_ids.register("rater", name, settings, "judge", notes=notes)
-    return Judge(rater, name, JUDGE_MODES[section.mode], section.repeats, asked)
-
-
-def _task(
-    folder: StudyFolder, participant_ids: ParticipantIds, judge: Judge, stored_names: Mapping[str, str]
+def judging_task(
+    folder: StudyFolder, ids: ParticipantIds, study: StudyContext, name: str, criteria: Mapping[str, str]
 ) -> Task:
-    only_voted = folder.config.judges[judge.name].only == "voted"
-    reading = participant_ids.transaction
-    pairing = voted_pairs(reading) if only_voted else pairing_for(folder, reading, judge.id)
+    """`criteria` gives the name that each criterion has in the store."""
+    section = folder.config.judges[name]
+    judge = Judge.in_study(section, f"judges.{name}", study)
+    rater = ids.enrol("rater", name, judge, "judge")
+    only_voted = section.only == "voted"
+    pairing = voted_pairs(ids.transaction) if only_voted else pairing_for(folder, ids.transaction, rater)
 
     def subjects(item: Item) -> Collection[_Shown]:
         if not is_reviewable(folder, item.row):
@@ -62,17 +38,17 @@ def _task(
         return {(critic,) for critic in critics}
 
     warnings = []
-    if folder.config.criteria and isinstance(judge.asked, FunctionJudge):
-        warnings.append(f'The judge "{judge.name}" is a function, so it answers only the overall question.')
-    jobs = _Jobs(judge, subjects, stored_names)
+    if criteria and section.function:
+        warnings.append(f'The judge "{name}" is a function, so it answers only the overall question.')
+    jobs = _Jobs(judge, rater, subjects, {OVERALL: OVERALL, **criteria})
     needs = [THE_ANSWER, THE_CRITIQUES]
-    table, endpoints = judge.mode.table, judge.asked.endpoints
-    return Task("judge", judge.name, table, [judge.id], endpoints, jobs.plan, needs, warnings, jobs.tally)
+    return Task("judge", name, judge.mode.table, [rater], judge, jobs.plan, needs, warnings, jobs.tally)
 
 
 @dataclass(frozen=True)
 class _Jobs:
     judge: Judge
+    rater: int
     #: The pairs to compare, with the lower id first, or the single critics to score.
     subjects: Callable[[Item], Collection[_Shown]]
     #: By criterion, the name that the answers to its present wording have in the store.
@@ -83,7 +59,7 @@ class _Jobs:
         for shown in sorted(order for subject in self.subjects(item) for order in _orders(subject)):
             yield from self._jobs(item, shown)
 
-    def tally(self, item: Item) -> Tally:
+    def tally(self, item: Item) -> JobTally:
         """It takes time in proportion to the rows stored, however many pairs there are."""
         subjects = self.subjects(item)
         orders = 2 if self.judge.mode.compares_pairs else 1
@@ -105,7 +81,7 @@ class _Jobs:
                 job for subject in chosen for shown in _orders(subject) for job in self._jobs(item, shown)
             ]
 
-        return Tally(
+        return JobTally(
             begun=[job for shown in partly for job in self._jobs(item, shown)],
             done=(len(begun) * orders - len(partly)) * jobs_each,
             new=(len(subjects) - len(begun)) * orders * jobs_each,
@@ -114,32 +90,22 @@ class _Jobs:
 
     @cached_property
     def _questions(self) -> Sequence[Sequence[str]]:
-        return self.judge.asked.questions
+        return self.judge.questions
 
     def _jobs(self, item: Item, shown: _Shown) -> Iterator[Job]:
-        row: Row
+        row: Row = {"critic": shown[0], "higher_is_better": 1}
         if self.judge.mode.compares_pairs:
             row = {"critic_a": shown[0], "critic_b": shown[1], "ordering": "paired"}
-            variables = ["critique_a", "critique_b"]
-        else:
-            row = {"critic": shown[0], "higher_is_better": 1}
-            variables = ["critique"]
-
-        def texts() -> Row:
-            return dict(zip(variables, map(item.blinded, shown), strict=True))
-
+        texts = [item.text(critic) for critic in shown]
         for repeat in range(self.judge.repeats):
-            common = {"item_id": item.id, **row, "rater": self.judge.id, "repeat": repeat}
+            common = {"item_id": item.id, **row, "rater": self.rater, "repeat": repeat}
             for names in self._questions:
-                rows = {name: {**common, "criterion": self.stored_names[name]} for name in names}
-                yield self.judge.asked.job(item, rows, texts, partial(self._unanswered, item, rows))
-
-    def _unanswered(self, item: Item, rows: Mapping[str, Row]) -> list[str]:
-        """The criteria that have no good answer yet. The prompt itself asks the overall question."""
-        keys = {
-            name: tuple(row[column] for column in self.judge.mode.table.key) for name, row in rows.items()
-        }
-        return [name for name, key in keys.items() if name and item.stored.get(key, ("",))[0] != "ok"]
+                keys = {
+                    name: (item.id, *shown, self.rater, self.stored_names[name], repeat) for name in names
+                }
+                answered = [name for name, key in keys.items() if item.stored.get(key, ("",))[0] == "ok"]
+                rows = [{**common, "criterion": self.stored_names[name]} for name in names]
+                yield Job(self.judge, Case(item.variables, texts, names, answered), rows)
 
 
 def _orders(subject: _Shown) -> set[_Shown]:

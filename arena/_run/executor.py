@@ -1,4 +1,4 @@
-"""Runs all tasks, on an event loop in a thread of its own, so that it also works in a notebook."""
+"""Runs all tasks on the event loop, while the caller's thread shows progress and takes Ctrl-C."""
 
 import asyncio
 import threading
@@ -8,11 +8,11 @@ from contextlib import suppress
 
 from arena._core.errors import ArenaError
 from arena._models.scheduler import CallScheduler
+from arena._participants.event_loop import start
 from arena._run.batches.batcher import Batcher, Batching
 from arena._run.batches.sender import Context
-from arena._run.execution.counters import TaskCounters
-from arena._run.execution.task_runner import Notify, Shared, TaskRunner
 from arena._run.plan import Forecast, Plan
+from arena._run.task_runner import Notify, Shared, TaskCounters, TaskRunner
 from arena._store.runs.writer import Writer
 
 #: After Ctrl-C, calls in flight get this long to come back: they are paid for either way.
@@ -56,7 +56,7 @@ class Executor:
     def work(self, tick: Callable[[], None]) -> None:
         """Run until no job is left. Raises the error that stopped the run, or KeyboardInterrupt."""
         ended = threading.Event()
-        threading.Thread(target=self._thread, args=(ended,), name="arena-run", daemon=True).start()
+        start(self._work(ended))
         while not ended.is_set():
             try:
                 ended.wait(_POLL_SECONDS)
@@ -72,9 +72,9 @@ class Executor:
         if self._error:
             raise self._error
 
-    def _thread(self, ended: threading.Event) -> None:
+    async def _work(self, ended: threading.Event) -> None:
         try:
-            asyncio.run(self._supervise())
+            await self._supervise()
         except BaseException as error:
             while isinstance(error, BaseExceptionGroup):
                 error = error.exceptions[0]
