@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from arena._analysis.options import Crowd, Method, Options, PanelMethod, Swap
-from arena._core.errors import UsageError
 from arena._core.keywords import checks_keywords
 from arena._core.records import CRITIQUES, ITEMS, SCORES, VERDICTS, Kind, Table
 from arena._core.text import listed
@@ -73,7 +72,10 @@ def analyze(
     given = dict(locals())
     reading, analysis = _options(ReadOptions, given), _options(Options, given)
     grouping = [name for name in (analysis.by, *analysis.where) if name]
-    observations, summaries = _read(sources, reading, grouping=grouping)
+    from arena._importers.read import read
+
+    summaries: list[ReadSummary] = []
+    observations = read(sources, reading, summaries.append, grouping=grouping)
     notes = [summary.text for summary in summaries if not summary.plain]
     from arena._report.report import Report  # last: the command line loads it while the files are read
 
@@ -172,13 +174,11 @@ class Study:
             keep_case: Names that differ only in case or spacing are different critics or raters.
         """
         reading = _options(ReadOptions, locals())
-        from arena._store.merge.merge import merge
+        from arena._importers.into_study import import_sources
 
         folder = self._reloaded()
-        observations, summaries = _read(sources, reading, answers=folder.config.compare == "answers")
-        imported = merge(folder.database, observations)
-        imported.summaries.extend(summary.text for summary in summaries)
-        return imported
+        answers, criteria = folder.config.compare == "answers", folder.config.criteria
+        return import_sources(folder.database, sources, reading, answers=answers, criteria=criteria)
 
     def add_critic(
         self, name: str, model: str | Critic | Callable[..., object] | None = None, **keys: Any
@@ -348,17 +348,6 @@ def _options(kind: type[T], arguments: Mapping[str, Any]) -> T:
     """The options of that kind among a function's arguments."""
     names = [field.name for field in dataclasses.fields(kind)]
     return kind(**{name: arguments[name] for name in names if name in arguments})
-
-
-def _read(
-    sources: Sequence[Source], options: ReadOptions, **context: Any
-) -> tuple[Observations, list[ReadSummary]]:
-    from arena._importers.read import read
-
-    if not sources and not options.human_sources:
-        raise UsageError("Give at least one file or DataFrame.")
-    summaries: list[ReadSummary] = []
-    return read(sources, options, summaries.append, **context), summaries
 
 
 def _title(sources: Sequence[Source]) -> str:
