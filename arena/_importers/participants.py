@@ -12,6 +12,7 @@ from arena._core.observations import Observations
 from arena._core.records import CRITIQUES, PARTICIPANTS, PLAIN_PSEUDONYM, plain_name, shown_name
 from arena._core.text import listed
 from arena._importers.containers.sheet import literal
+from arena._importers.tables.cells import too_many_critics
 from arena._importers.tables.part import Part
 
 #: Roles and names.
@@ -67,10 +68,8 @@ def add_participants(
             part.fields[column] = part.sheet.translate(part.fields[column], renames[id(part), column])
     critics = sorted(name for role, name in everyone if role == "critic")
     if len(critics) > limits.CRITICS:
-        raise ArenaError(
-            f"{listed(sorted({part.sheet.label for part in parts}))}: found {len(critics):,} critics, and "
-            f"the limit is {limits.CRITICS:,}. If the wrong column was read as the critic, use --map."
-        )
+        files = listed(sorted({part.sheet.label for part in parts}))
+        raise ArenaError(f"{files}: {too_many_critics(len(critics))}")
     rows = [{"role": role, "name": name, **row} for (role, name), row in everyone.items()]
     observations.stage("read_participants", PARTICIPANTS.columns, rows)
     observations.add_query(PARTICIPANTS, "FROM read_participants")

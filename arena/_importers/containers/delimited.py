@@ -185,6 +185,6 @@ def _rows(
 def _newline(path: Path, encoding: str) -> str | None:
     """The `newline` for `open`. If all lines end in CR LF, or all in CR, those inside cells become LF."""
     with path.open(encoding=encoding, newline="") as stream:
-        while stream.read(2**20):
+        while stream.read(2**20) and stream.newlines in (None, "\r\n", "\r"):
             pass
         return None if stream.newlines in ("\r\n", "\r") else ""

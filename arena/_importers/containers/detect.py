@@ -7,7 +7,7 @@ import duckdb
 from arena._core.errors import ArenaError
 from arena._importers.containers.delimited import load_delimited
 from arena._importers.containers.encoding import find_encoding
-from arena._importers.containers.json_records import load_json, looks_like_json
+from arena._importers.containers.json_records import check_document_size, load_json, looks_like_json
 from arena._importers.containers.sheet import Sheet
 from arena._importers.containers.typed import load_database, load_parquet
 from arena._importers.options import ReadOptions
@@ -57,6 +57,8 @@ def sheets_of(
         sheet.unit = "row"
         load_parquet(sheet, file.path)
         return [sheet]
+    if re.match(rb"\s*(\[\s*\{|\{\s*\n)", start):  # no JSON Lines, so refused before it is decoded
+        check_document_size(sheet, file.path)
     encoding = find_encoding(file.path, sheet, options.encoding)
     text = start.decode(encoding, "ignore")
     if re.match(r"\s*<(!doctype|html|\?xml)", text, re.IGNORECASE):

@@ -26,6 +26,12 @@ def looks_like_json(start: str) -> bool:
     return re.match(r"\{|\[\s*[\[{\]]", start[_skip(start, 0) :]) is not None
 
 
+def check_document_size(sheet: Sheet, path: Path) -> None:
+    if path.stat().st_size > limits.WHOLE_FILE_BYTES:
+        gigabytes = limits.WHOLE_FILE_BYTES / 2**30
+        raise sheet.fault(None, f"this JSON document holds over {gigabytes:g} GB. Use JSON Lines.")
+
+
 def load_json(sheet: Sheet, path: Path, encoding: str, mapped: frozenset[str]) -> None:
     sheet.load_rows(_rows(sheet, _records(sheet, path, encoding, mapped)))
 
@@ -40,6 +46,9 @@ def _rows(sheet: Sheet, records: Records) -> Iterator[tuple[int, list[Cell]]]:
         if not isinstance(record, dict):
             fault = sheet.fault(line, 'this is not an object. Write each row as {"column": value, ...}.')
             raise fault if columns else NoTable(fault)
+        if len(record) > limits.COLUMNS:
+            sheet.headers = list(record)
+            sheet.check_width()
         cells = list(record.values())
         # Most records have the keys and types of the one before, and then only their numbers need work.
         new_shape = (*record, *map(type, cells))
@@ -75,9 +84,7 @@ def _records(sheet: Sheet, path: Path, encoding: str, mapped: frozenset[str]) ->
                 else:  # a blank line, a comment, or an error to report
                     yield from _values(sheet, line, number)
             return
-        if path.stat().st_size > limits.WHOLE_FILE_BYTES:
-            gigabytes = limits.WHOLE_FILE_BYTES / 2**30
-            raise sheet.fault(None, f"a JSON document may hold {gigabytes:g} GB. Use JSON Lines.")
+        check_document_size(sheet, path)
         values = list(_values(sheet, stream.read(), 1))
     inner = _inner_table(values[0][1], mapped) if len(values) == 1 else None
     if inner is None:

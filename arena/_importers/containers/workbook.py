@@ -136,6 +136,9 @@ def _rows(
     merged: dict[tuple[int, int], str] = {}
     computed: Iterator[tuple[int, Any]] | None = None
     for number, cells in _numbered(page):
+        if not cells and number not in widths:
+            yield []
+            continue
         saved = cells
         if any(cell.data_type == "f" for cell in cells):
             computed = computed or _numbered(results()[page.title])

@@ -44,9 +44,18 @@ def names(sheet: Sheet, cell: str, field: str, *, many: bool = False) -> str:
 
 
 def required_name(sheet: Sheet, cell: str, field: str) -> str:
+    # Python looks at each name, so far too many are refused first. The exact count comes later.
+    if field != "item_id" and sheet.select(f"approx_count_distinct({cell})")[0][0] > 10 * limits.CRITICS:
+        [(count,)] = sheet.select(f"count(DISTINCT {cell})")
+        raise sheet.fault(None, too_many_critics(count))
     name = names(sheet, cell, field, many=field == "item_id")
     sheet.refuse(f"{name} IS NULL", f"{field} is empty. Fill it in, or delete the row.")
     return name
+
+
+def too_many_critics(count: int) -> str:
+    advice = "If the wrong column was read as the critic, use --map."
+    return f"found {count:,} critics, and the limit is {limits.CRITICS:,}. {advice}"
 
 
 def labels(sheet: Sheet, cell: str, field: str, meanings: Mapping[str, str], advice: str) -> str:
