@@ -1,6 +1,6 @@
-"""How fast a run calls a loopback provider, and whether its memory stays flat.
+"""How fast a run and a judge's reward call a loopback provider, and whether a run's memory stays flat.
 
-python -m benchmarks.run_speed [--memory]
+python -m benchmarks.run_speed [--memory | --reward]
 """
 
 import argparse
@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import arena
 from arena._folder import StudyFolder
 from arena._models.served.client import close_connections, load_litellm
 from arena._prompts.template import load_prompt
@@ -87,6 +88,27 @@ def bare_rate(section, calls):
     return calls / (time.perf_counter() - started)
 
 
+def reward_times(section, groups):
+    """The seconds, and the seconds of CPU, that a new judge takes to reward groups of four completions."""
+    reward = arena.Judge(**tomllib.loads(section)["judges"]["j"]).reward()
+    questions = [f"Question {n}?" for n in range(groups) for _ in range(4)]
+    texts = [f"Text {n}." for n in range(4 * groups)]
+    started, cpu = time.perf_counter(), time.process_time()
+    assert reward(questions, texts, question=questions, answer=questions) == [0.5] * len(texts)
+    return time.perf_counter() - started, time.process_time() - cpu
+
+
+def rewards():
+    with judge_section(0.5) as section:
+        reward_times(section, 1)
+        seconds, cpu = map(
+            statistics.median, zip(*(reward_times(section, 16) for _ in range(3)), strict=True)
+        )
+        share = 16 * 12 / seconds / (2 * SLOTS)
+        print(f"16 groups, {SLOTS} slots, 0.5 s replies: {share:.0%} of the most possible")
+        print(f"160 groups take {reward_times(section, 160)[1] / cpu:.1f} times the CPU")
+
+
 def peak_megabytes(section, calls):
     run_rate(section, calls)
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
@@ -95,7 +117,12 @@ def peak_megabytes(section, calls):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memory", action="store_true", help="compare 10,000 calls with 100,000 instead")
-    if parser.parse_args().memory:
+    parser.add_argument("--reward", action="store_true", help="time judge.reward() instead")
+    options = parser.parse_args()
+    if options.reward:
+        rewards()
+        return
+    if options.memory:
         with judge_section(0) as section:
             for calls in (10_000, 100_000):
                 with multiprocessing.get_context("spawn").Pool(1) as fresh:

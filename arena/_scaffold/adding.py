@@ -1,6 +1,7 @@
 """Critics and judges that are added from Python."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import ValidationError
@@ -84,6 +85,7 @@ def _of_object(
         prompt = given.model.prompt
         try:
             same = load_prompt(folder.path, own["prompt"]).source == prompt.source
+            same &= not Path(own["prompt"]).is_absolute()
         except ArenaError:
             same = False
         if not same:

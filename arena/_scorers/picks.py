@@ -61,6 +61,7 @@ class _Mention:
     certain: bool  # not a bare letter, which might be vitamin C
     doubted: bool
     revised: bool  # after "wait" or "final"
+    stated: bool  # it ends its sentence, or is a label that its clause leads up to, in any language
 
 
 def read_pick(text: str, options: Mapping[str, str]) -> str | None:
@@ -95,10 +96,21 @@ def read_pick(text: str, options: Mapping[str, str]) -> str | None:
     pick = deciding[0].label
     last = max(place for place, mention in enumerate(mentions) if any(mention is one for one in deciding))
     taken_back = any(
-        later.doubted if later.label == pick else later.revised and not later.doubted
+        later.doubted if later.label == pick else (later.revised or later.stated) and not later.doubted
         for later in mentions[last + 1 :]
     )
-    return None if taken_back else pick
+    return None if taken_back or (not revised and _opens_with_another(text, pick, options)) else pick
+
+
+def _opens_with_another(text: str, pick: str, options: Mapping[str, str]) -> bool:
+    """Whether the text begins with another option's label as its answer, and not as the first of a list."""
+    label = r"(?m)^[ (\[]*+(\w++)(?:[.):\]。]|$)"
+    first = regex.match(label, text.lstrip())
+    if not first or first[1] == pick or first[1] not in options:
+        return False
+    after = text.lstrip()[first.end() :].lstrip(" .)")
+    is_listed = len(options.keys() & set(regex.findall(label, text))) > 1
+    return not (is_listed or (options[first[1]] and after.startswith(f"{options[first[1]]}\n")))
 
 
 def _plain(text: str) -> str:
@@ -130,7 +142,10 @@ def _mentions(text: str, options: Mapping[str, str]) -> Iterator[_Mention]:
             clause = f"{_CLAUSE_END.split(before)[-1]} {_CLAUSE_END.split(after)[0]}"
             doubted = rejected or bool(_DOUBT.search(clause))
             concluded, revised = bool(_CONCLUDED.match(before)), bool(_REVISED.search(before))
-            yield _Mention(label, announced, alone, concluded, certain, doubted, revised)
+            leading = regex.findall(r"\p{L}+", regex.sub(f"(?i){_NOUN}", "", _CLAUSE_END.split(before)[-1]))
+            led_up_to = sentence[start:end] == label and len(leading) > 1
+            stated = led_up_to or not regex.search(r"[\p{L}\p{N}]", after)
+            yield _Mention(label, announced, alone, concluded, certain, doubted, revised, stated)
             previous = end
 
 

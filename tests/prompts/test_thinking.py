@@ -15,6 +15,7 @@ from arena._prompts.thinking import without_thinking
         "◁think▷Add.◁/think▷{}",
         "<seed:think>Add.</seed:think>{}",
         "<think>Add.</think><answer>{}</answer>",
+        "\n<answer>\n{}\n</answer>",  # the server has taken out the thinking
         "<|begin_of_thought|>Add.<|end_of_thought|>\n<|begin_of_solution|>{}<|end_of_solution|>",
         "<|channel|>analysis<|message|>Add.<|end|><|start|>assistant<|channel|>final<|message|>{}<|return|>",
         "analysisAdd it up.assistantfinal{}",
@@ -44,3 +45,11 @@ def test_a_mark_that_is_spoken_of_stays(reply):
 
 def test_thinking_may_stop_in_mid_sentence():
     assert without_thinking("so that makes 5 </think>The sum is wrong.") == "The sum is wrong."
+
+
+@pytest.mark.parametrize("filler", ["\n", " ", "<think></think>", "a </think> b", "<answer>"])
+def test_a_megabyte_of_anything_is_read_in_one_pass(filler):
+    """In quadratic time this would take hours."""
+    middle = filler * (10**6 // len(filler))
+    assert without_thinking(f"<think>Add.</think><answer>X{middle}Y</answer>") == f"X{middle}Y"
+    assert without_thinking(f"{middle}Y").endswith("Y")

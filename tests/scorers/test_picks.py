@@ -131,3 +131,21 @@ def test_a_text_that_settles_on_no_one_option_has_no_pick(text):
 )
 def test_options_of_any_wording_are_told_apart(text, options, pick):
     assert read_pick(text, options) == pick
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The answer is B. Wait, that is wrong. It must be C.",
+        "The answer is B. Hmm, let me check that again. Yes, C.",
+        "Answer: B. Nein, es muss doch C sein.",
+        "The answer is B. Sorry, I meant (C), the pigeons, which peck.",
+        "C. If it had corners, the answer would be B.",
+        "(C) Had it a trunk, the answer would be B.",
+        "C) Pigeons. With a trunk, the answer is B.",
+        "The answer is C. If it had a trunk, the answer would be B.",
+        "I pick C. Were it larger, I would choose B.",
+    ],
+)
+def test_an_option_that_is_taken_back_or_only_supposed_is_not_the_pick(text):
+    assert read_pick(text, ANIMALS) in ("C", None)
