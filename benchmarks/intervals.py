@@ -11,7 +11,7 @@ from arena._stats.intervals import ALPHA, holm, mean_intervals
 from arena._stats.ratings.bradley_terry import POINTS, Fit, fit
 from arena._stats.ratings.elo import fit_elo
 from arena._stats.ratings.games import Games
-from arena._stats.ratings.ranks import half_widths, rank_ranges
+from arena._stats.ratings.ranks import half_widths, rank_ranges, surely_above
 from benchmarks.simulate import World, length_study
 from tests.observed import evidence
 
@@ -50,7 +50,7 @@ def pair_rates(games: Games):
 def analytic(world: World, truth: np.ndarray) -> dict[str, float]:
     games, equals = games_of(world), games_of(replace(world, spread=0))
     found, (pairs, rate) = fit(games), pair_rates(games)
-    (best, worst), rank = rank_ranges(found), np.arange(1, world.critics + 1)
+    (best, worst), rank = rank_ranges(surely_above(found), found.group), np.arange(1, world.critics + 1)
     true_rates = world.true_win_rates().flat[pairs]
     return {
         "ratings": holds(found, truth),
@@ -59,7 +59,7 @@ def analytic(world: World, truth: np.ndarray) -> dict[str, float]:
         ),
         "head-to-head win rates": np.mean((rate.low <= true_rates) & (true_rates <= rate.high)),
         "all rank ranges at once": np.all((best <= rank) & (rank <= worst)),
-        "equal critics: some rank is claimed": np.any(rank_ranges(fit(equals))[0] > 1),
+        "equal critics: some rank is claimed": np.any(surely_above(fit(equals))),
         "equal critics: some pair is significant": np.any(holm(pair_rates(equals)[1].p_value) < ALPHA),
     }
 

@@ -1,6 +1,6 @@
 """Comparisons, and their keys: the codes of an item and two critics, packed in one sortable number."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -26,6 +26,13 @@ class Comparisons:
     opponent: IntArray
     outcome: FloatArray  # for `critic`, 0 to 1
     label: FloatArray  # for `critic`: 1 (win), 0.5 (tie) or 0 (loss)
+    #: 1 if `critic` was shown first, -1 if second, 0 if in both orders or an unknown one. A pool has the
+    #: mean.
+    order: FloatArray | None = None
+    #: What each row counts for in win rates and ratings, about 1 on average.
+    weight: FloatArray | None = None
+    #: The cluster of each item code. None if every item is a cluster of its own.
+    cluster_of: IntArray | None = None
 
     def __len__(self) -> int:
         return len(self.item)
@@ -35,13 +42,28 @@ class Comparisons:
         """Equal for the same item and pair, whoever rated it."""
         return key_of(self.item, self.critic, self.opponent)
 
+    @property
+    def cluster(self) -> IntArray:
+        """Equal for the rows that count as one piece of evidence."""
+        return self.item if self.cluster_of is None else self.cluster_of[self.item]
+
+    @property
+    def weights(self) -> FloatArray:
+        return np.ones(len(self)) if self.weight is None else self.weight
+
     def take(self, rows: IntArray | BoolArray | slice) -> Self:
-        return type(self)(
-            self.item[rows], self.critic[rows], self.opponent[rows], self.outcome[rows], self.label[rows]
-        )
+        columns = ("item", "critic", "opponent", "outcome", "label", "order", "weight")
+        return replace(self, **{c: getattr(self, c)[rows] for c in columns if getattr(self, c) is not None})
+
+    def involve(self, *critics: int) -> BoolArray:
+        """Which rows have all of these critics in them."""
+        return np.logical_and.reduce([(self.critic == code) | (self.opponent == code) for code in critics])
+
+    def outcome_for(self, critic: int) -> FloatArray:
+        return np.where(self.critic == critic, self.outcome, 1 - self.outcome)
 
     def games(self, n_critics: int) -> Games:
-        return Games(n_critics, self.item, self.critic, self.opponent, self.outcome)
+        return Games(n_critics, self.cluster, self.critic, self.opponent, self.outcome, self.weight)
 
     def shared_with(self, other: "Comparisons") -> tuple[Self, "Comparisons"]:
         """Both raters' comparisons of what both rated, row for row."""
@@ -56,7 +78,10 @@ class Comparisons:
         key, row = np.unique(self.key, return_inverse=True)
         wins, ties, losses = (np.bincount(row, self.label == value) for value in (1, 0.5, 0))
         label = np.select([wins > np.maximum(ties, losses), losses > np.maximum(ties, wins)], [1.0, 0.0], 0.5)
-        return self.from_keys(key, np.bincount(row, self.outcome) / np.bincount(row), label)
+        votes = np.bincount(row)
+        order = None if self.order is None else np.bincount(row, self.order) / votes
+        pooled = self.from_keys(key, np.bincount(row, self.outcome) / votes, label)
+        return replace(pooled, order=order, cluster_of=self.cluster_of)
 
     @classmethod
     def from_keys(cls, key: IntArray, outcome: FloatArray, label: FloatArray | None = None) -> Self:

@@ -1,14 +1,16 @@
-"""Warnings about the data themselves. Every report gives them, whichever tables it shows."""
+"""Remarks on the data themselves. Every report makes them, whichever tables it shows."""
 
 import numpy as np
 
 from arena._analysis.agreement.annotators import VOTES
 from arena._analysis.comparisons import critics_of, item_of, key_of
 from arena._analysis.crowd.standouts import has_habit
-from arena._analysis.evidence import Evidence, cached
+from arena._analysis.evidence import INATTENTIVE, Evidence, cached
 from arena._analysis.judged_pairs import JudgedPairs
 from arena._analysis.judges.raters import tally
 from arena._analysis.rankings.coverage import critique_counts
+from arena._analysis.remarks import Level
+from arena._analysis.reported_raters import reported_raters
 from arena._analysis.texts import have_same_text
 from arena._core.records import CRITIQUES, HUMANS
 from arena._core.text import counted, listed, percent
@@ -20,19 +22,21 @@ _POSITION_BIAS = 0.1
 _LEAST_CONSISTENCY = 0.7
 #: A judge or scorer that was given a smaller share of the rated items is named.
 _LEAST_COVERAGE = 0.9
+#: From these shares of a rater's work, its failures are worth a warning, and a serious one.
+_SOME_FAILED, _MANY_FAILED = 0.02, 0.1
 
 
 def warn_of_data(evidence: Evidence) -> None:
+    _warn_of_left_out(evidence)
     _warn_of_failures(evidence)
     _warn_of_rater_coverage(evidence)
     _warn_of_order(evidence)
     _warn_of_critiques(evidence)
     _warn_of_identical_texts(evidence)
-    _warn_of_left_out(evidence)
 
 
-def _warn_of(evidence: Evidence, sentences: dict[str, str], rest: str) -> None:
-    evidence.warn_of_each(sentences, lambda others: f"{listed(others)} {rest}")
+def _warn_of(evidence: Evidence, sentences: dict[str, str], rest: str, level: Level = Level.WARNING) -> None:
+    evidence.remarks.add_each(sentences, lambda others: f"{listed(others)} {rest}", level)
 
 
 def _warn_of_failures(evidence: Evidence) -> None:
@@ -41,18 +45,37 @@ def _warn_of_failures(evidence: Evidence) -> None:
         ("verdict", count.verdicts, count.failed_verdicts),
         ("score", count.scores, count.failed_scores),
     ):
-        sentences = {
-            raters[code]: f"{raters[code]} has {counted(failed[code], f'invalid {noun}')} "
-            f"out of {failed[code] + good[code]:,}. Failures are left out, and never count as ties."
-            for code in np.flatnonzero(failed)
-        }
-        _warn_of(evidence, sentences, "also have failures that are left out.")
+        share = failed / np.maximum(failed + good, 1)
+        worst = sorted(np.flatnonzero(failed).tolist(), key=lambda code: -share[code])
+        each = [
+            f"{raters[code]} has {counted(failed[code], f'invalid {noun}')} out of "
+            f"{failed[code] + good[code]:,}"
+            for code in worst
+        ]
+        if each:
+            most = share[worst[0]]
+            level = (
+                Level.SERIOUS
+                if most >= _MANY_FAILED
+                else Level.WARNING
+                if most >= _SOME_FAILED
+                else Level.NOTE
+            )
+            evidence.warn(
+                f"{listed(each, 5)}. Failures are left out of the figures, and never count as ties.", level
+            )
     sentences = {
         raters[code]: f"{raters[code]} has {counted(count.waiting[code], 'comparison')} left out, "
         "because the other order failed or is still to run."
         for code in np.flatnonzero(count.waiting > 0)
     }
-    _warn_of(evidence, sentences, "also have comparisons that wait for the other order.")
+    unfinished = (count.waiting > count.failed_verdicts).any()
+    _warn_of(
+        evidence,
+        sentences,
+        "also have comparisons that wait for the other order.",
+        Level.WARNING if unfinished else Level.NOTE,
+    )
     if evidence.kinds and not len(evidence.stacked[1]) and (count.verdicts + count.failed_verdicts).any():
         evidence.warn("No comparison is complete yet, so there are no ratings.")
 
@@ -83,20 +106,31 @@ def _warn_of_order(evidence: Evidence) -> None:
     sentences = {
         raters[code]: f"{raters[code]} was run in one order only on {count.one_order[code]:,} of "
         f"{counted(count.one_order[code] + count.both_orders[code], 'comparison')}, "
-        f"so any preference for a position is not cancelled out.{strict}"
+        f"so no single verdict there is checked for position.{strict}"
         for code in np.flatnonzero(judges & (count.one_order > 0))
     }
-    _warn_of(evidence, sentences, "were also run in one order only.")
+    _warn_of(evidence, sentences, "were also run in one order only.", Level.NOTE)
     sentences = {
         raters[code]: f"{raters[code]} has low swap consistency: it gives the same verdict in both orders on "
         f"{count.consistent[code]:,} of {counted(count.both_orders[code], 'comparison')} "
         f"({percent(count.consistent[code] / count.both_orders[code], 0)})."
         for code in np.flatnonzero(judges & (count.consistent < _LEAST_CONSISTENCY * count.both_orders))
     }
-    _warn_of(evidence, sentences, "also have low swap consistency.")
-    evidence.warn_of_each(
-        position_biases(evidence), lambda rest: f"There is also position bias in {listed(rest)}."
-    )
+    _warn_of(evidence, sentences, "also have low swap consistency.", Level.NOTE)
+    _warn_of(evidence, position_biases(evidence), "also show position bias.", Level.NOTE)
+    weighed = [
+        rater
+        for rater, rows in reported_raters(evidence).items()
+        if rows.order is not None and rows.weight is not None
+    ]
+    if weighed:
+        evidence.warn(
+            f"Some critics were shown first more often than others, so the win rates and ratings by "
+            f"{listed(weighed)} weigh the two orders equally. If critic_a was not the one shown first, "
+            "because "
+            "the order was shuffled, say so with --shuffled.",
+            Level.SERIOUS,
+        )
 
 
 @cached
@@ -114,7 +148,7 @@ def position_biases(evidence: Evidence) -> dict[str, str]:
         first, second = count.first[codes].sum(), count.second[codes].sum()
         is_large = abs(first - second) > 2 * _POSITION_BIAS * (first + second)
         pairs = evidence.judged_pairs
-        if is_large and _has_position_bias(pairs.take(np.isin(pairs.rater, codes))):
+        if is_large and _has_position_bias(evidence, pairs.take(np.isin(pairs.rater, codes))):
             sentences[name] = (
                 f"The verdicts of {name} show position bias: of those that name a winner, "
                 f"{percent(max(first, second) / (first + second), 0)} name the one shown "
@@ -123,7 +157,7 @@ def position_biases(evidence: Evidence) -> dict[str, str]:
     return sentences
 
 
-def _has_position_bias(pairs: JudgedPairs) -> bool:
+def _has_position_bias(evidence: Evidence, pairs: JudgedPairs) -> bool:
     """Whether a position wins beyond chance, once each pair's two orders weigh the same.
 
     Unweighted, a strong critic that was always shown first would look like a bias toward the first position.
@@ -136,7 +170,9 @@ def _has_position_bias(pairs: JudgedPairs) -> bool:
     totals = [np.bincount(pair, decided * side)[pair] for side in only]
     for side, total in zip(only, totals, strict=True):
         weight[side] = np.minimum(*totals)[side] / total[side]
-    rate = mean_interval(pairs.first / decided, item_of(pairs.key), weights=weight * decided)
+    rate = mean_interval(
+        pairs.first / decided, evidence.clusters(item_of(pairs.key)), weights=weight * decided
+    )
     return rate.p_value < ALPHA
 
 
@@ -174,18 +210,29 @@ def _warn_of_identical_texts(evidence: Evidence) -> None:
         evidence.warn(
             f"{listed(list(raters))} named a winner between two identical critiques, in "
             f"{counted(int(decided.sum()), 'comparison')}. People's votes and imported rows count as given. "
-            "Check that these are the texts that were rated."
+            "Check that these are the texts that were rated.",
+            Level.SERIOUS,
         )
 
 
 def _warn_of_left_out(evidence: Evidence) -> None:
     query = evidence.observations.rows
-    excluded = query("SELECT name FROM participants WHERE excluded = 1 ORDER BY name")
-    if excluded:
-        ((votes,),) = query(f"SELECT count(*) FROM {VOTES} ANTI JOIN rater_codes USING (rater)")
-        people = counted(len(excluded), "excluded person", "excluded people")
-        names = listed([name for (name,) in excluded])
-        evidence.warn(f"The report leaves out {counted(votes, 'vote')} by {people}: {names}.")
+    for who, why in (
+        ("excluded = 1", ("excluded person", "excluded people")),
+        (
+            f"coalesce(excluded, 0) = 0 AND name IN {INATTENTIVE}",
+            ("person who failed the attention checks", "people who failed the attention checks"),
+        ),
+    ):
+        people = f"SELECT name FROM participants WHERE role = 'rater' AND {who}"
+        names = [name for (name,) in query(f"{people} ORDER BY name")]
+        if names:
+            ((votes,),) = query(f"SELECT count(*) FROM {VOTES} WHERE rater IN ({people})")
+            evidence.warn(
+                f"The report leaves out {counted(votes, 'vote')} by {counted(len(names), *why)}: "
+                f"{listed(names)}.",
+                Level.SERIOUS,
+            )
     if evidence.earlier_versions:
         evidence.warn(
             f"Settings have changed, so the data hold earlier versions: {listed(evidence.earlier_versions)}. "

@@ -1,14 +1,17 @@
 """What every table is computed from."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property, wraps
 from typing import Any, TypeVar
 
 import numpy as np
 
+from arena._analysis.clusters import define_clusters
 from arena._analysis.comparisons import Comparisons, item_of
 from arena._analysis.judged_pairs import Counts, JudgedPairs, outcomes, read_judged_pairs
 from arena._analysis.options import Options
+from arena._analysis.remarks import Level, Remarks
 from arena._analysis.selection.criteria import main_criterion
 from arena._analysis.selection.views import selected
 from arena._analysis.texts import have_same_text
@@ -16,9 +19,15 @@ from arena._core import limits
 from arena._core.errors import ArenaError
 from arena._core.observations import Observations
 from arena._core.records import NO_CRITIQUE, TABLES, Kind, plain_name
-from arena._stats.arrays import BoolArray
+from arena._stats.arrays import BoolArray, FloatArray, IntArray
 
 T = TypeVar("T")
+
+#: The people who failed every attention check that they got, or two or more and a quarter of them.
+INATTENTIVE = """(
+    SELECT rater FROM checks WHERE check_kind = 'attention' GROUP BY rater
+    HAVING sum(passed) = 0 OR sum(1 - passed) >= greatest(2, count(*) / 4)
+)"""
 
 
 class Evidence:
@@ -26,8 +35,8 @@ class Evidence:
 
     `observations` holds only the selected part of `source`, and only one criterion.
     For queries it defines `counted_raters(rater, kind)`, which is every rater but the people who were
-    excluded, and `rater_codes(rater, kind, code)`, `critic_codes(critic, code)` and
-    `item_codes(item_id, code)`, whose codes index `kinds`, `critics` and `item_ids`.
+    excluded or failed their attention checks; `rater_codes(rater, kind, code)`, `critic_codes(critic, code)`
+    and `item_codes(item_id, code)`, whose codes index `kinds`, `critics` and `item_ids`; and `clusters`.
     """
 
     def __init__(self, source: Observations, options: Options, criterion: str | None = None) -> None:
@@ -36,7 +45,9 @@ class Evidence:
         observations = selected(source, options, self.criterion)
         self.observations = observations
         self.options = options
-        self.warnings = list(observations.warnings)
+        self.remarks = Remarks()
+        for sentence in observations.warnings:
+            self.warn(sentence, Level.SERIOUS)
         #: The evidence on all items. Pools of raters are fitted on it.
         self.whole = self
         self._results: dict[Callable[[Evidence], Any], Any] = {}
@@ -44,7 +55,7 @@ class Evidence:
             f"""
             CREATE OR REPLACE VIEW counted_raters AS
                 SELECT name AS rater, kind FROM participants
-                WHERE role = 'rater' AND coalesce(excluded, 0) = 0;
+                WHERE role = 'rater' AND coalesce(excluded, 0) = 0 AND name NOT IN {INATTENTIVE};
             CREATE OR REPLACE TABLE rater_codes AS
                 SELECT rater, kind, row_number() OVER (ORDER BY rater) - 1 AS code FROM counted_raters;
             CREATE OR REPLACE TABLE critic_codes AS
@@ -53,24 +64,17 @@ class Evidence:
             CREATE OR REPLACE TABLE item_codes AS
                 SELECT item_id, row_number() OVER (ORDER BY item_id) - 1 AS code
                 FROM (SELECT item_id FROM verdicts UNION SELECT item_id FROM scores
-                      UNION SELECT item_id FROM judgements);
+                      UNION SELECT item_id FROM judgements UNION SELECT item_id FROM human_judgements
+                      UNION SELECT item_id FROM points);
             """
         )
+        define_clusters(observations)
 
-    def warn(self, sentence: str) -> None:
-        if sentence not in self.warnings:
-            self.warnings.append(sentence)
+    def warn(self, sentence: str, level: Level = Level.WARNING) -> None:
+        self.remarks.add(sentence, level)
 
-    def warn_of_each(
-        self, sentences: dict[str, str], rest: Callable[[Sequence[str]], str], most: int = 10
-    ) -> None:
-        """Warn with each name's sentence. Past `most` sentences, `rest` sums up the remaining names."""
-        names = list(sentences)
-        shown = most if len(names) <= most else most - 1
-        for name in names[:shown]:
-            self.warn(sentences[name])
-        if names[shown:]:
-            self.warn(rest(names[shown:]))
+    def note(self, sentence: str) -> None:
+        self.remarks.add(sentence, Level.NOTE)
 
     def once(self, compute: Callable[["Evidence"], T]) -> T:
         """`compute(self)`, remembered: several tables often need the same fit."""
@@ -80,7 +84,7 @@ class Evidence:
         return result
 
     def restricted(self, item_ids: Sequence[str]) -> "Evidence":
-        """The evidence on these items alone, in queries too. It keeps the codes, but no warnings."""
+        """The evidence on these items alone, in queries too. It keeps the codes, but no remarks."""
         observations = self.observations.with_own_schema()
         observations.db.execute("CREATE TABLE chosen AS SELECT unnest(?::TEXT[]) AS item_id", [item_ids])
         for name in (table.name for table in TABLES if "item_id" in table.columns):
@@ -89,7 +93,7 @@ class Evidence:
         part = Evidence.__new__(Evidence)
         part.observations, part.options, part.whole = observations, self.options, self.whole
         part.source, part.criterion = self.source, self.criterion
-        part.warnings, part._results = [], {}
+        part.remarks, part._results = Remarks(), {}
         return part
 
     def within(self, comparisons: Comparisons) -> Comparisons:
@@ -142,11 +146,32 @@ class Evidence:
         if self.whole is not self:
             rater, rows = self.whole.stacked
             return rater[self._has_item[rows.item]], self.within(rows)
-        rater, key, outcome = outcomes(self.observations, self.judged_pairs)
+        rater, key, outcome, order = outcomes(self.observations, self.judged_pairs)
         if self._was_run.any():
             # Identical texts tie. Only for raters that a study ran do we know which texts they read.
             outcome = np.where(self._was_run[rater] & have_same_text(self.observations, key), 0.5, outcome)
-        return rater, Comparisons.from_keys(key, outcome)
+        return rater, self.compared(key, outcome, order)
+
+    def compared(self, key: IntArray, outcome: FloatArray, order: FloatArray | None = None) -> Comparisons:
+        """Comparisons that know their items' clusters."""
+        known = order if order is not None and order.any() else None
+        return replace(Comparisons.from_keys(key, outcome), order=known, cluster_of=self.cluster_of)
+
+    def clusters(self, item: IntArray) -> IntArray:
+        """The cluster of each of these item codes."""
+        return item if self.cluster_of is None else self.cluster_of[item]
+
+    @cached_property
+    def cluster_of(self) -> IntArray | None:
+        """For each item code. None if every item is a cluster of its own."""
+        if self.whole is not self:
+            return self.whole.cluster_of
+        if not self.observations.rows("FROM clusters LIMIT 1"):
+            return None
+        return self.observations.arrays(
+            "SELECT min(code) OVER (PARTITION BY coalesce(cluster, item_id)) "
+            "FROM item_codes LEFT JOIN clusters USING (item_id) ORDER BY code"
+        )[0]
 
     @cached_property
     def _was_run(self) -> BoolArray:

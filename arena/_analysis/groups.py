@@ -31,19 +31,14 @@ def grouped(evidence: Evidence, table: Callable[[Evidence], pd.DataFrame]) -> pd
 def each_part(
     evidence: Evidence, by: str, groups: Mapping[str, Evidence], table: Callable[[Evidence], pd.DataFrame]
 ) -> dict[str, pd.DataFrame]:
-    """The table for each of the groups. Of the warnings that hold for only one, the first few are given."""
-    frames, new = {}, {}
-    if any(part.criterion != evidence.criterion for part in groups.values()):
-        evidence.once(warn_of_data)
+    """The table for each of the groups, whose remarks join those of `evidence`."""
+    frames = {}
     for label, part in groups.items():
-        known = len(part.warnings)
         frames[label] = part.once(table)
         if part.criterion != evidence.criterion:
             part.once(warn_of_data)  # a criterion's verdicts can fail alone
-        fresh = [sentence for sentence in part.warnings[known:] if sentence not in evidence.warnings]
-        if fresh:
-            new[label] = f'Where {by} is "{label}": {" ".join(fresh[:3])}'
-    evidence.warn_of_each(new, lambda rest: f"Similar warnings hold where {by} is {listed(rest)}.", most=3)
+        if part is not evidence:
+            evidence.remarks.add_group(by, label, part.remarks)
     return frames
 
 

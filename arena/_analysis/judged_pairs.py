@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena._analysis.comparisons import key_in_sql, key_of
+from arena._analysis.rater_settings import COUNTED_SCORE
 from arena._core.observations import Observations
 from arena._stats.arrays import BoolArray, FloatArray, IntArray
 
@@ -22,8 +23,8 @@ _VERDICTS = f"""
     SELECT r.code::INTEGER AS rater, i.code::INTEGER AS item, a.code::SMALLINT AS a, b.code::SMALLINT AS b,
            CASE WHEN status <> 'ok' THEN {_FAILED} WHEN winner = 'a' THEN 1 WHEN winner = 'b' THEN -1
                 ELSE 0 END::TINYINT AS side,
-           CASE ordering WHEN 'unknown' THEN {_UNKNOWN} WHEN 'shown' THEN {_SHOWN}
-                ELSE {_PAIRED} END::TINYINT AS ordering,
+           CASE ordering WHEN 'paired' THEN {_PAIRED} WHEN 'shown' THEN {_SHOWN}
+                ELSE {_UNKNOWN} END::TINYINT AS ordering,
            coalesce(p_a, -1) AS p_a
     FROM verdicts JOIN rater_codes r USING (rater) JOIN item_codes i USING (item_id)
     JOIN critic_codes a ON a.critic = critic_a JOIN critic_codes b ON b.critic = critic_b
@@ -33,9 +34,9 @@ _VERDICTS = f"""
 _SCORES = f"""
     WITH means AS (
         SELECT r.code AS rater, i.code AS item, c.code AS critic,
-               avg(IF(higher_is_better = 1, score, -score)) AS mean_score
+               avg(IF(higher_is_better = 1, 1, -1) * {COUNTED_SCORE}) AS mean_score
         FROM scores JOIN rater_codes r USING (rater) JOIN item_codes i USING (item_id)
-        JOIN critic_codes c USING (critic) WHERE status = 'ok' GROUP BY ALL
+        JOIN critic_codes c USING (critic) GROUP BY ALL HAVING mean_score IS NOT NULL
     )
     SELECT rater::INTEGER AS rater, {key_in_sql("item", "x.critic", "y.critic")} AS key,
            -- Means of equal scores can differ in the last digit, with the order of their sum.
@@ -113,22 +114,25 @@ def read_judged_pairs(observations: Observations, *, strict: bool) -> JudgedPair
     return JudgedPairs(rater, key, outcome, *counts, has_forward, has_reverse, consistent)
 
 
-def outcomes(observations: Observations, judged_pairs: JudgedPairs) -> tuple[Counts, IntArray, FloatArray]:
-    """Rater, key and outcome of each comparison, from verdicts and scores, sorted by rater and key."""
+def outcomes(
+    observations: Observations, judged_pairs: JudgedPairs
+) -> tuple[Counts, IntArray, FloatArray, FloatArray]:
+    """Rater, key, outcome and order of each comparison, from verdicts and scores, sorted by rater and key."""
     decided = ~np.isnan(judged_pairs.outcome)
     rater, key, outcome = judged_pairs.rater, judged_pairs.key, judged_pairs.outcome
+    order = np.subtract(judged_pairs.forward, judged_pairs.reverse, dtype=float)
     if not decided.all():
-        rater, key, outcome = rater[decided], key[decided], outcome[decided]
+        rater, key, outcome, order = rater[decided], key[decided], outcome[decided], order[decided]
     if not observations.rows("SELECT 1 FROM scores LIMIT 1"):
-        return rater, key, outcome
+        return rater, key, outcome, order
     scorer, scored_key, scored_outcome = observations.arrays(_SCORES)
-    rater, key = np.append(rater, scorer), np.append(key, scored_key)
-    outcome = np.append(outcome, scored_outcome)
-    rater, key, order, starts_run = _runs(rater, key)
+    outcome, order = np.append(outcome, scored_outcome), np.pad(order, (0, len(scorer)))
+    rater, key, rows, starts_run = _runs(np.append(rater, scorer), np.append(key, scored_key))
     starts = np.flatnonzero(starts_run)
     # Someone who both voted on a pair and scored its critiques has the mean of the two.
-    mean = np.add.reduceat(outcome[order], starts) / np.diff(starts, append=len(order))
-    return rater[starts], key[starts], mean
+    count = np.diff(starts, append=len(rows))
+    outcome, order = (np.add.reduceat(values[rows], starts) / count for values in (outcome, order))
+    return rater[starts], key[starts], outcome, order
 
 
 def _runs(rater: Counts, key: IntArray) -> tuple[Counts, IntArray, IntArray, BoolArray]:

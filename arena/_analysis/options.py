@@ -32,12 +32,14 @@ class Options:
     #: A column of the items, a scorer of answers, or "criterion".
     by: str | None = None
     focus: str | None = None
+    #: The critic whose rating is fixed at 1000. With none, the mean rating is.
+    anchor: str | None = None
     panel: PanelMethod = "auto"
     #: The alternative annotator test's allowance, false-discovery rate and least shared comparisons.
     epsilon: float = 0.1
     fdr: float = 0.05
     min_shared: int = 30
-    #: Whether people's intervals cover the choice of people too. None is "sample" from four people up.
+    #: Whether people's intervals cover the choice of people too. None is "sample" from two people up.
     crowd: Crowd | None = None
     #: Whether intervals stay valid however often one looks.
     anytime: bool = False
@@ -58,7 +60,7 @@ class Options:
             ("bootstrap seed min_shared", _whole_number),
             ("epsilon fdr holdout", _number),
             ("style_control anytime", _flag),
-            ("by focus", _optional_text),
+            ("by focus anchor", _optional_text),
             ("only_critics only_raters", _names),
             ("where", _conditions),
         ):

@@ -3,6 +3,7 @@
 from arena._analysis.comparisons import Comparisons
 from arena._analysis.correctness.truth import truth_comparisons
 from arena._analysis.evidence import Evidence, cached
+from arena._analysis.rankings.position import free_of_position
 from arena._core.records import HUMANS, PANEL, TRUTH
 
 
@@ -17,4 +18,4 @@ def reported_raters(evidence: Evidence) -> dict[str, Comparisons]:
     found[HUMANS] = evidence.humans
     if TRUTH not in evidence.kinds:
         found[TRUTH] = truth_comparisons(evidence)
-    return {rater: rows for rater, rows in found.items() if rows}
+    return {rater: free_of_position(rows, len(evidence.critics)) for rater, rows in found.items() if rows}

@@ -14,7 +14,12 @@ SECTIONS = {
     "head-to-head": "Head to head",
     "scores": "Scores",
     "judges": "Judges and people",
+    "notes": "Notes",
 }
+
+#: The options that change some tables and not others.
+PARTIAL_OPTIONS = ("by", "anchor", "method", "bootstrap", "style_control", "holdout")
+OF_RATINGS = ("method", "bootstrap", "style_control")
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,8 @@ class TableSpec:
     split_by_group: bool = False
     #: As `function`, for a whole report, if that holds only the table's first rows.
     abridged: str | None = None
+    #: Those of `PARTIAL_OPTIONS` that change it. `split_by_group` implies `by`.
+    takes: tuple[str, ...] = ()
     #: Whether a whole report has it. It can always be asked for by name.
     included: Callable[[Options], bool] = lambda options: True
 

@@ -10,8 +10,9 @@ import pandas as pd
 
 from arena._analysis.data_warnings import warn_of_data
 from arena._analysis.evidence import Evidence
+from arena._analysis.frames import from_rows
 from arena._analysis.options import Options
-from arena._analysis.table_list import TABLE_SPECS
+from arena._analysis.table_list import NOTES, TABLE_SPECS
 from arena._core.errors import UsageError, did_you_mean
 from arena._core.observations import Observations
 from arena._core.version import VERSION
@@ -28,6 +29,8 @@ class Tables:
         if not isinstance(name, str) or name not in TABLE_SPECS:
             raise UsageError(f'There is no table "{name}". {did_you_mean(str(name), TABLE_SPECS)}')
         spec = TABLE_SPECS[name]
+        if spec is NOTES:
+            self._others()
         address = spec.abridged if abridged and spec.abridged else spec.function
         split = self.is_split(name) and not overall
         if (address, split) not in self._computed:
@@ -48,16 +51,16 @@ class Tables:
 
     def whole(self) -> dict[str, pd.DataFrame]:
         """The tables of a whole report."""
-        return {
-            name: self.get(name, abridged=True)
-            for name, spec in TABLE_SPECS.items()
-            if spec.included(self.options)
-        }
+        return self._others() | {NOTES.name: self.get(NOTES.name)}
+
+    def _others(self) -> dict[str, pd.DataFrame]:
+        specs = (spec for spec in TABLE_SPECS.values() if spec.included(self.options) and spec is not NOTES)
+        return {spec.name: self.get(spec.name, abridged=True) for spec in specs}
 
     def warnings(self) -> list[str]:
-        """About the data, and about the tables that have been computed so far."""
+        """The worst few remarks on the data, and on the tables that have been computed so far."""
         self.evidence.once(warn_of_data)
-        return list(self.evidence.warnings)
+        return self.evidence.remarks.warnings()
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -70,3 +73,9 @@ class Tables:
         for role, name, version, stored in configured:
             settings.setdefault(f"{role}s", {})[name] = {**json.loads(stored), "version": version}
         return settings
+
+
+def notes(evidence: Evidence) -> pd.DataFrame:
+    """The other tables must have been computed."""
+    evidence.once(warn_of_data)
+    return from_rows([(level.name.lower(), note) for level, note in evidence.remarks.worst_first()], "notes")

@@ -58,9 +58,10 @@ def analysed(args: argparse.Namespace) -> "Report":
     options = {field.name: getattr(args, field.name) for field in dataclasses.fields(Options)}
     reading = reading_options(args)
     if not named_files(args):
+        shuffled = reading.pop("shuffled", False)
         if reading:
             raise UsageError("The flags for reading files need a FILE. Without one, the study is reported.")
-        return Study.open(args.study).report(**options)
+        return Study.open(args.study).report(shuffled=shuffled, **options)
     with loading_the_analysis():
         report = analyze(*args.files, **reading, **options)
     for text in report._reading_notes:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from arena._analysis.agreement.standings import standings
+from arena._analysis.claims.critics import is_useless
 from arena._analysis.evidence import Evidence, cached
 from arena._analysis.judges.bias import flagged_probes
 from arena._analysis.panel.panel import barely_seen
@@ -27,7 +28,10 @@ def leaderboards(tables: Tables) -> dict[str, pd.DataFrame]:
 
 
 def rater_order(tables: Tables) -> Callable[[str], tuple[int, str]]:
-    """A sort key for raters: people, the panel, judges, scorers and `truth`. Parts of scores come last."""
+    """A sort key for raters: people, the panel, judges, scorers and `truth`.
+
+    Then come those that are shown to be no better than chance, and last the parts of scores.
+    """
     places = _places(tables.evidence)
     return lambda rater: (places.get(rater, len(places)), rater)
 
@@ -46,7 +50,8 @@ def _places(evidence: Evidence) -> dict[str, int]:
     )
     judges, scorers = _best_first(evidence, judges), _best_first(evidence, scorers)
     models = [*judges, PANEL] if len(judges) > 1 and barely_seen(evidence) else [PANEL, *judges]
-    order = dict.fromkeys([CALIBRATED, HUMANS, *models, *people, *scorers, TRUTH])
+    order = list(dict.fromkeys([CALIBRATED, HUMANS, *models, *people, *scorers, TRUTH]))
+    order.sort(key=lambda rater: is_useless(evidence, rater))
     return {rater: place for place, rater in enumerate(order)}
 
 

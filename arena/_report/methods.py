@@ -5,8 +5,9 @@ import numpy as np
 from arena._analysis.crowd.sampled import is_sample, voters
 from arena._analysis.judges.raters import tally
 from arena._analysis.options import Options
+from arena._analysis.reported_raters import reported_raters
 from arena._analysis.tables import Tables
-from arena._core.records import HUMANS
+from arena._core.records import HUMANS, TRUTH
 from arena._core.text import counted, listed
 from arena._stats.arrays import BoolArray
 
@@ -23,6 +24,7 @@ def signature(tables: Tables) -> str:
         (options.anytime, "anytime"),
         (options.crowd, f"crowd {options.crowd}"),
         (options.style_control, "style control"),
+        (options.anchor, f"anchor {options.anchor}"),
         (options.holdout, f"holdout {options.holdout:g}"),
     ):
         if setting:
@@ -83,8 +85,20 @@ def _comparing(tables: Tables) -> list[str]:
         fit = "Ratings come from a Bradley-Terry model"
     if options.style_control:
         fit += " that holds length, Markdown and politeness equal"
+    if options.anchor:
+        fit += f", with {options.anchor} fixed at 1000"
+    weighed = [
+        rater
+        for rater, rows in reported_raters(evidence).items()
+        if rows.weight is not None and rater != TRUTH
+    ]
+    if weighed:
+        sentences.append(f"For {listed(weighed)}, the two orders of each pair were given equal weight.")
     sentences.append(f"A tie counts as half a win. {fit}.")
-    intervals = "Intervals are 95%, clustered by item"
+    intervals = (
+        "Intervals are 95%, clustered by "
+        f"{'item' if evidence.cluster_of is None else 'groups of related items'}"
+    )
     if is_sample(evidence, len(voters(evidence))):
         intervals += ", and also by person for people's votes"
     if options.bootstrap:

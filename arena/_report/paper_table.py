@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from arena._analysis.layout import NONE, Column, Row, text
-from arena._analysis.rankings.focus import AVERAGE, categories
+from arena._analysis.rankings.focus import AVERAGE, MEAN_OF_GROUPS, categories, cell_claim
 from arena._analysis.tables import Tables
 from arena._core.text import percent
 from arena._report.formats.data import records
@@ -11,8 +11,9 @@ from arena._report.grid import Grid, make_grid
 from arena._report.leaderboards import rater_order
 
 #: With more groups than this, and fewer rivals, the groups go down the page.
-_MOST_ACROSS = 8
+_MOST_ACROSS = 9
 _MARKS = {"***": 0.001, "**": 0.01, "*": 0.05}
+_CONTESTED = "†"
 
 
 def paper_table(tables: Tables, *, short: bool = False) -> Grid:
@@ -25,7 +26,9 @@ def paper_table(tables: Tables, *, short: bool = False) -> Grid:
     raters = sorted({row["rater"] for row in rows}, key=rater_order(tables))
     if short:
         raters = _needed(raters, rows, by)
-    rows = [row for row in rows if row["rater"] in raters]
+    rows = [
+        {**row, "claim": cell_claim(tables.evidence, row, row[by])} for row in rows if row["rater"] in raters
+    ]
     present = {row[by] for row in rows}
     groups = [group for group in categories(tables.evidence) if group in present]
     rivals = sorted({row["opponent"] for row in rows})
@@ -49,8 +52,19 @@ def paper_table(tables: Tables, *, short: bool = False) -> Grid:
         "With 95% intervals and the number of comparisons. A tie is half a win. Stars mark a difference from "
         "50% at p < 0.05 (*), 0.01 (**) and 0.001 (***), with Holm's correction over the rivals."
     )
-    if AVERAGE in groups and len(categories(tables.evidence)) > 2:
-        note += f" In the average, each {by} in which the two met weighs the same."
+    if MEAN_OF_GROUPS in groups:
+        note += (
+            f" The average pools all comparisons. In the {MEAN_OF_GROUPS} each {by} weighs the same, and it "
+            "has no stars."
+        )
+    contested = [row for row in rows if row["claim"].doubts]
+    if contested:
+        row = min(contested, key=lambda row: row[by] != AVERAGE)
+        where = "" if row[by] == AVERAGE else f" on {row[by]}"
+        note += (
+            f" {_CONTESTED} marks a significant difference that a check overturns: by {row['rater']} "
+            f"against {row['opponent']}{where}, {row['claim'].doubts[0].cause}."
+        )
     return make_grid("focus", title, note, columns, wide)
 
 
@@ -67,7 +81,9 @@ def _column(label: str) -> Column:
         if own is None:
             return NONE
         stars = next((stars for stars, level in _MARKS.items() if own["p_value"] < level), "")
-        return percent(own["win_rate"]) + stars
+        return percent(own["win_rate"]) + {"supported": stars, "contested": _CONTESTED}.get(
+            own["claim"].status, ""
+        )
 
     def detail(row: Row) -> str:
         own = row["cells"].get(label)

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import pandas as pd
 
+from arena._analysis.claims.critics import deciding_tests
+from arena._analysis.claims.parsing import parse_claim
 from arena._analysis.evidence import Evidence
 from arena._analysis.groups import only_criteria
 from arena._analysis.layout import number, text
@@ -15,10 +17,8 @@ from arena._analysis.planning.sizes import (
     judge_as_stated,
     judges_from_pilot,
 )
-from arena._analysis.rankings.claims import parse_claim
 from arena._analysis.rankings.fits import fits
 from arena._analysis.rankings.pair_tests import PairTest
-from arena._analysis.rankings.requirement import deciding_tests
 from arena._analysis.tables import Tables
 from arena._core.errors import ArenaError, UsageError
 from arena._core.keywords import checks_keywords

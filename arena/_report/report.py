@@ -19,7 +19,7 @@ from arena._report.formats.suffixes import chosen_format
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from arena._analysis.rankings.requirement import Requirement
+    from arena._analysis.claims.requirement import Requirement
 
 
 class Report:
@@ -56,7 +56,7 @@ class Report:
 
     @property
     def warnings(self) -> list[str]:
-        """Sentences about the whole report, so every table is computed first."""
+        """The three worst remarks on the whole report. The table `notes` has them all."""
         self._tables.whole()
         return self._tables.warnings()
 
@@ -77,9 +77,10 @@ class Report:
     def require(self, claim: str) -> "Requirement":
         """Whether the data support "new>old", or "humans:new>old" for one rater, as `--require` checks it.
 
-        The result is true or false in an `if`. It has the difference, its interval and a sentence to quote.
+        The result is true or false in an `if`. Its `status` is "supported", "unsettled" or "contested".
+        It has the `doubts` that contest it, the difference, its interval and a sentence to quote.
         """
-        from arena._analysis.rankings.requirement import check_requirement
+        from arena._analysis.claims.requirement import check_requirement
 
         _check_text("claim", claim)
         return check_requirement(self._tables.evidence, claim)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena._stats.arrays import FloatArray, IntArray
+from arena._stats.arrays import BoolArray, FloatArray, IntArray
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,11 @@ class Crowd:
     def share(self) -> FloatArray:
         """Each vote's part in its row."""
         return np.asarray(1 / np.bincount(self.row)[self.row])
+
+    def among(self, kept: BoolArray) -> "Crowd":
+        """The votes behind some of the rows, numbered as those rows are once the others are gone."""
+        own = kept[self.row]
+        return Crowd(self.person[own], (np.cumsum(kept) - 1)[self.row[own]], self.value[own])
 
     def visits(self, item: IntArray) -> IntArray:
         """A code for each person and item, given each row's item."""

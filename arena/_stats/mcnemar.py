@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betainc
+from scipy.special import betainc, ndtri
 
 from arena._stats.arrays import FloatArray, IntArray
-from arena._stats.intervals import anytime_p, critical_value
+from arena._stats.intervals import ALPHA, anytime_p, critical_z
 from arena._stats.proportions import paired_difference
 
 
@@ -32,9 +32,24 @@ def paired_test(lead: FloatArray, item: IntArray, *, anytime: bool = False) -> P
     cases, gained, lost = known.sum(axis=0), (lead > 0).sum(axis=0), (lead < 0).sum(axis=0)
     sums = np.add.reduceat(np.nan_to_num(lead), starts, dtype=float)
     items = np.logical_or.reduceat(known, starts).sum(axis=0)
-    effect = np.maximum((sums**2).sum(axis=0) / np.maximum(gained + lost, 1), 1)
+    return counted_test(cases, gained, lost, (sums**2).sum(axis=0), items, anytime=anytime)
+
+
+def counted_test(
+    cases: IntArray, gained: IntArray, lost: IntArray, squares: FloatArray, items: IntArray, *, anytime: bool
+) -> PairedTest:
+    """`paired_test`, from its counts. `squares` sums each item's net gain, squared.
+
+    The interval excludes 0 exactly when the test does.
+    """
+    effect = np.maximum(squares / np.maximum(gained + lost, 1), 1)
     fewer, more = np.minimum(gained, lost) / effect, np.maximum(gained, lost) / effect
-    p_value = np.where(more > 0, np.minimum(2 * betainc(np.maximum(more, 1e-9), fewer + 1, 0.5), 1), 1)
-    critical = critical_value(np.maximum(items - 1, 1), anytime)
-    estimate = paired_difference(gained / effect, lost / effect, cases / effect, critical)
-    return PairedTest(cases, gained, lost, *estimate, anytime_p(p_value, items) if anytime else p_value)
+    plain = np.where(more > 0, np.minimum(2 * betainc(np.maximum(more, 1e-9), fewer + 1, 0.5), 1), 1)
+    p_value = anytime_p(plain, items) if anytime else plain
+    critical = critical_z(items, anytime)
+    value, low, high = paired_difference(gained / effect, lost / effect, cases / effect, critical)
+    # Where the two part, the end nearer to 0 is the test's own (Miettinen 1976).
+    end = np.clip(value * (1 - critical / np.maximum(-ndtri(np.maximum(plain, 1e-300) / 2), 1e-9)), -1, 1)
+    parted = ((low > 0) | (high < 0)) != (p_value < ALPHA)
+    low, high = np.where(parted & (value > 0), end, low), np.where(parted & (value < 0), end, high)
+    return PairedTest(cases, gained, lost, value, low, high, p_value)

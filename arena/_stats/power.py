@@ -55,6 +55,12 @@ def size_needed(pilot: Pilot, power: float = POWER, *, continued: bool = False) 
     return float(sizes[enough.argmax()]) if enough.any() else np.nan
 
 
+def votes_to_settle(win_rate: float) -> int:
+    """The votes that tell this win rate, or 55% if it is closer, from 50%."""
+    pilot = Pilot(max(2 * win_rate - 1, 0.1), 1 / 1000, 1000, exact=True)
+    return int(about(10 * np.ceil(100 * size_needed(pilot))))
+
+
 def variance_as_tested(gap: FloatArray, p_value: FloatArray, plain: FloatArray) -> FloatArray:
     """The variance that the gap's test implies. A lopsided gap is surer than its `plain` variance says."""
     z = -ndtri(np.maximum(p_value, 1e-300) / 2)

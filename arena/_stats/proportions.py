@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtr, ndtri
+from scipy.special import ndtri
 
 from arena._stats.arrays import FloatArray, IntArray
 from arena._stats.intervals import ALPHA
@@ -19,7 +19,7 @@ class Estimate(NamedTuple):
     high: FloatArray
 
 
-def proportion(count: IntArray, total: IntArray, z: FloatArray | float = _Z) -> Estimate:
+def proportion(count: Counts, total: Counts, z: FloatArray | float = _Z) -> Estimate:
     """With Wilson's interval, which has width even at 0% and 100%."""
     n = np.where(total > 0, total, np.nan)
     rate = count / n
@@ -46,8 +46,3 @@ def paired_difference(gained: Counts, lost: Counts, total: Counts, z: FloatArray
     centre = (gained - lost) / (n + 2)
     half = z * np.sqrt(((gained + lost + 2) / (n + 2) - centre**2) / (n + 2))
     return Estimate(value, np.clip(centre - half, -1, value), np.clip(centre + half, value, 1))
-
-
-def exact_mcnemar(gained: IntArray, lost: IntArray) -> FloatArray:
-    """The two-sided chance of a split this uneven, if each case that differs is a coin's toss."""
-    return np.asarray(np.minimum(2 * bdtr(np.minimum(gained, lost), gained + lost, 0.5), 1.0))

@@ -15,6 +15,15 @@ def series(a, b, wins, losses=0, ties=0, start=0, **more):
     return [verdict(item, a, b, winner, **more) for item, winner in enumerate(winners, start)]
 
 
+def shuffled(a, b, wins, losses=0, ties=0, start=0, **more):
+    """As `series`, with each critic shown first in turn."""
+    other = {"a": "b", "b": "a", "tie": "tie"}
+    return [
+        row | {"critic_a": b, "critic_b": a, "winner": other[row["winner"]]} if place % 2 else row
+        for place, row in enumerate(series(a, b, wins, losses, ties, start, **more))
+    ]
+
+
 def row(table, **keys):
     """The one row that has these values."""
     (found,) = table[(table[list(keys)] == pd.Series(keys)).all(axis=1)].itertuples(index=False)
@@ -22,7 +31,14 @@ def row(table, **keys):
 
 
 def warned(found, *words):
-    return any(all(word in sentence for word in words) for sentence in found.warnings)
+    """Whether a warning or a note of a `Report` or an `Evidence` has all these words."""
+    return any(all(word in sentence for word in words) for sentence in remarks(found))
+
+
+def remarks(found):
+    if isinstance(found, arena.Report):
+        return list(found.notes.note)
+    return [sentence for _, sentence in found.remarks.worst_first()]
 
 
 def report(options=None, **tables):

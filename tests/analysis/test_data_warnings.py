@@ -8,7 +8,7 @@ from arena._analysis.rankings.coverage import coverage
 from arena._analysis.rankings.leaderboard import leaderboard
 from arena._core import records as _records
 from arena._core.observations import Observations
-from tests.analysis.rows import row, series, verdict, warned
+from tests.analysis.rows import remarks, row, series, verdict, warned
 from tests.observed import evidence
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -25,7 +25,7 @@ def test_a_sound_study_gets_no_warning():
         verdicts=series("x", "y", 12, 8) + series("y", "x", 0, 12) + series("y", "x", 8, start=12)
     )
     leaderboard(found)
-    assert found.warnings == []
+    assert remarks(found) == []
 
 
 def test_failures_and_what_waits_on_them_are_counted():
@@ -40,7 +40,7 @@ def test_a_judge_run_in_one_order_is_named_and_a_person_is_not():
     found = with_warnings(
         verdicts=series("x", "y", 2, 2) + series("x", "y", 2, 2, rater="p", rater_kind="human")
     )
-    assert len(found.warnings) == 1
+    assert len(remarks(found)) == 1
     assert warned(found, "judge was run in one order only on 4 of 4")
 
 
@@ -59,8 +59,8 @@ def test_hundreds_of_raters_give_a_few_warnings():
     found = with_warnings(
         verdicts=[verdict(1, "x", "y", "invalid", rater=f"j{index}") for index in range(300)]
     )
-    assert len(found.warnings) <= 11
-    assert warned(found, "286 more")
+    assert len(remarks(found)) <= 2
+    assert warned(found, "296 more")
 
 
 def test_uneven_coverage_is_shown_for_each_critic():

@@ -116,7 +116,7 @@ def test_the_panel_is_pooled_once_and_then_split():
     assert list(parts.groupby(["critic", "opponent"]).wins.sum()) == list(whole.wins)
 
 
-def test_focus_averages_categories_equally_for_judge_and_people():
+def test_focus_pools_the_categories_and_names_their_mean_for_judge_and_people():
     votes = series("y", "x", 4, rater="p", rater_kind="human")
     table = focus(evidence({"focus": "y"}, items=ITEMS, verdicts=VERDICTS + votes))
     assert list(
@@ -124,9 +124,11 @@ def test_focus_averages_categories_equally_for_judge_and_people():
     ) == [
         ("judge", "facts", pytest.approx(0.6), 30),
         ("judge", "sums", pytest.approx(0.1), 10),
-        ("judge", "average", pytest.approx(0.35), 40),
+        ("judge", "average", pytest.approx(0.475), 40),
+        ("judge", "mean of categories", pytest.approx(0.35), 40),
         ("humans", "sums", 1, 4),
         ("humans", "average", 1, 4),
+        ("humans", "mean of categories", 1, 4),
     ]
     alone = row(head_to_head(evidence(verdicts=VERDICTS[:10])), critic="y")
     assert row(table, rater="judge", category="sums").high == pytest.approx(alone.high)

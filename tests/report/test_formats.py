@@ -20,7 +20,7 @@ FORMATS = ("text", "json", "csv", "markdown", "latex", "html")
 def votes(path, critics=("new", "old"), wins=30, losses=10, rater="j", kind="judge"):
     """Each critic beats each later one on `wins` items, and loses on `losses`."""
     rows = [
-        (f"i{n}", x, y, "a" if n < wins else "b", rater, kind)
+        (f"i{n}", *((x, y), (y, x))[n % 2], "ab"[(n >= wins) ^ n % 2], rater, kind)
         for n in range(wins + losses)
         for place, x in enumerate(critics)
         for y in critics[place + 1 :]
@@ -50,7 +50,7 @@ def test_json_is_one_object_with_settings_warnings_and_tables(cli, plain):
     (row,) = [row for row in report["head_to_head"] if row["critic"] == "new"]
     assert (row["wins"], row["ties"], row["losses"], row["win_rate"]) == (30, 0, 10, 0.75)
     assert report["raters"][0]["swap_consistency"] is None
-    assert report["warnings"] and all(warning in done.err for warning in report["warnings"])
+    assert report["warnings"] == [] and "one order only" in report["notes"][0]["note"]
 
 
 def test_one_table_comes_alone(cli, plain):
@@ -63,8 +63,10 @@ def test_the_terminal_shows_percentages_and_keeps_warnings_off_standard_output(c
     done = cli("report", plain)
     assert done.code == 0
     assert done.out.startswith("By j, new is clearly the best of 2 critics")
-    assert "75.0%" in done.out
-    assert "warning:" in done.err and "warning:" not in done.out
+    assert "74.9%" in done.out
+    assert done.err == ""
+    thin = cli("report", votes(plain, wins=3, losses=1))
+    assert "warning:" in thin.err and "warning:" not in thin.out
 
 
 def test_the_findings_claim_no_winner_on_thin_evidence(cli, tmp_path):

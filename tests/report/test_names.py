@@ -21,7 +21,9 @@ COLUMNS = {
     "judges_worth": "voted comparisons effective_votes added_votes sampling",
     "close_ranks": "critic opponent gap more_votes more_items",
     "coverage": "critic critiques failed truncated coverage items_compared",
-    "scores": "rater critic mean low high n skipped failed target higher_is_better band color description",
+    "scores": "rater critic mean low high n skipped failed target higher_is_better band color description "
+    "unread",
+    "notes": "level note",
     "score_distribution": "rater score n share",
     "likert": (
         "rater critiques mean human_mean inflation inflation_low inflation_high "
@@ -46,7 +48,8 @@ COLUMNS = {
         "rater other comparisons items agreement agreement_low agreement_high "
         "agreement_no_ties kappa kappa_low kappa_high rank_correlation human_alpha overlap "
         "person_agreement human_agreement gap_low gap_high advantage_probability "
-        "alt_test_people alt_test_winning_rate alt_test decided accuracy accuracy_low accuracy_high part"
+        "alt_test_people alt_test_winning_rate alt_test decided accuracy accuracy_low accuracy_high part "
+        "failed"
     ),
     "confusion": "rater humans_said rater_said comparisons share",
     "disagreements": "rater item_id critic opponent outcome human_outcome votes reason shown_first",
@@ -70,6 +73,7 @@ DEFAULTS = {
     "style_control": False,
     "by": None,
     "focus": None,
+    "anchor": None,
     "panel": "auto",
     "epsilon": 0.1,
     "fdr": 0.05,

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import arena
-from tests.analysis.rows import report, row, series, verdict
+from tests.analysis.rows import report, row, shuffled, verdict
 from tests.needs import lacking
 
 
@@ -31,9 +31,9 @@ def compiled(folder, *inputs):
 @pytest.fixture(scope="module")
 def two_sources():
     verdicts = [
-        *series("mine", "weak", 45, 5),
-        *series("mine", "even", 20, 20, 10),
-        *series("even", "weak", 30, 20),
+        *shuffled("mine", "weak", 45, 5),
+        *shuffled("mine", "even", 20, 20, 10),
+        *shuffled("even", "weak", 30, 20),
     ]
     items = [{"item_id": str(n), "source": "gsm8k" if n < 40 else "piqa"} for n in range(50)]
     return report({"focus": "mine", "by": "source"}, verdicts=verdicts, items=items)
@@ -41,36 +41,38 @@ def two_sources():
 
 def test_the_table_has_rivals_by_data_sets_with_intervals_n_stars_and_an_average(two_sources):
     lines = two_sources.to_markdown("focus").splitlines()
-    assert "| Against | gsm8k | piqa | average |" in lines
+    assert "| Against | gsm8k | piqa | average | mean of categories |" in lines
     (weak,) = [line.replace("\\", "") for line in lines if line.startswith("| weak")]
     cells = weak.split(" | ")
     assert cells[1].startswith("100.0%*** (") and cells[1].endswith("–100; n=40)")
-    assert cells[2].startswith("50.0% (") and cells[3].startswith("75.0%")
+    assert (
+        cells[2].startswith("50.0% (") and cells[3].startswith("90.0%***") and cells[4].startswith("75.0% (")
+    )
 
 
 def test_its_cells_are_the_tests_of_head_to_head(two_sources):
-    for cell in two_sources.focus.query("source != 'average'").itertuples():
+    for cell in two_sources.focus.query("source in ('gsm8k', 'piqa')").itertuples():
         pair = row(two_sources.head_to_head, source=cell.source, critic="mine", opponent=cell.opponent)
         assert (cell.low, cell.high, cell.p_value) == pytest.approx((pair.low, pair.high, pair.p_value))
 
 
 def test_criteria_have_no_average():
-    verdicts = [*series("x", "y", 8, 2), *series("x", "y", 1, 9, criterion="locates")]
+    verdicts = [*shuffled("x", "y", 8, 2), *shuffled("x", "y", 1, 9, criterion="locates")]
     table = report({"focus": "x", "by": "criterion"}, verdicts=verdicts).focus
     assert dict(table[["criterion", "win_rate"]].values) == pytest.approx({"overall": 0.8, "locates": 0.1})
 
 
 def test_the_methods_say_what_was_done():
-    both = [*series("x", "y", 6), *series("y", "x", 1, 5)]
+    both = [*shuffled("x", "y", 6), *shuffled("y", "x", 1, 5)]
     said = report({"swap": "strict", "method": "elo"}, verdicts=both).methods
     assert all(part in said for part in ("2 critics", "6 items", "both orders", "a win needed both", "Elo"))
-    assert "both orders" not in report(verdicts=series("x", "y", 6)).methods
+    assert "both orders" not in report(verdicts=shuffled("x", "y", 6)).methods
 
 
 @pytest.mark.slow
 def test_a_wide_table_is_split_and_never_shrunk_past_reading(tmp_path):
     rivals = [f"some-organisation/a-rather-long-model-name-{number}b" for number in range(14)]
-    verdicts = [each for rival in rivals for each in series("mine", rival, 20, 4)]
+    verdicts = [each for rival in rivals for each in shuffled("mine", rival, 20, 4)]
     items = [{"item_id": str(number), "category": f"data_set_{number % 12}"} for number in range(24)]
     wide = report({"focus": "mine"}, verdicts=verdicts, items=items)
     assert r"\tiny" not in wide.save(tmp_path / "table.tex", table="focus").read_text()

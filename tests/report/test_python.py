@@ -10,9 +10,9 @@ import pytest
 import arena
 from arena._analysis.options import Options
 from arena._importers.options import ReadOptions
-from tests.analysis.rows import report, series
+from tests.analysis.rows import report, series, shuffled
 
-VERDICTS = pd.DataFrame(series("<b>new</b>", "old", 30, 10, rater="j"))
+VERDICTS = pd.DataFrame(shuffled("<b>new</b>", "old", 30, 10, rater="j"))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from arena._analysis.agreement import stand_in
 from arena._analysis.agreement.holdout import for_each_part
-from arena._analysis.agreement.people import against_humans, against_truth, human_alpha
+from arena._analysis.agreement.people import against_humans, against_truth, failed_rows, human_alpha
 from arena._analysis.calibrated.draw_weights import drawn
 from arena._analysis.comparisons import Comparisons
 from arena._analysis.correctness.truth import truth_comparisons
@@ -42,8 +42,8 @@ def with_humans(evidence: Evidence) -> pd.DataFrame:
     if humans is not None:
         drawn(evidence)  # warns if the draws were uneven
         for rater, (judged, rows) in against_humans(evidence).items():
-            figures = _against(evidence, rater, judged, HUMANS, humans.label[rows])
-            more = {"human_alpha": human_alpha(evidence), **stand_in.stand_in(evidence, judged, rows)}
+            figures = _against(evidence, rater, judged, HUMANS, humans, rows)
+            more = {"human_alpha": human_alpha(evidence), **stand_in.stand_in(evidence, rater)}
             parts.append(pd.DataFrame(figures | more))
     return _stacked(parts)
 
@@ -55,21 +55,25 @@ def with_truth(evidence: Evidence) -> pd.DataFrame:
     if truth is None:
         return _stacked([])
     checked = against_truth(evidence).items()
-    parts = [_against(evidence, rater, judged, TRUTH, truth.label[rows]) for rater, (judged, rows) in checked]
+    parts = [_against(evidence, rater, judged, TRUTH, truth, rows) for rater, (judged, rows) in checked]
     return _stacked(list(map(pd.DataFrame, parts)))
 
 
 def _against(
-    evidence: Evidence, rater: str, judged: Comparisons, other: str, label: FloatArray
+    evidence: Evidence, rater: str, judged: Comparisons, other: str, reference: Comparisons, rows: IntArray
 ) -> dict[str, object]:
     """One row, against the labels that `other` gave to the same comparisons."""
+    label = reference.label[rows]
     decided = label != 0.5
     credit = 1 - np.abs(judged.label - label)[decided]
-    accuracy = mean_interval(credit, judged.item[decided], anytime=evidence.options.anytime)
-    return _figures(evidence, judged.label, label, judged.item, np.zeros(len(label), dtype=np.int64), 1) | {
+    accuracy = mean_interval(credit, judged.cluster[decided], anytime=evidence.options.anytime)
+    return _figures(
+        evidence, judged.label, label, judged.cluster, np.zeros(len(label), dtype=np.int64), 1
+    ) | {
         "rater": rater,
         "other": other,
         "rank_correlation": _rank_correlation(evidence, rater, other),
+        "failed": len(failed_rows(evidence, rater, reference)),
         "decided": len(credit),
         "accuracy": accuracy.mean,
         "accuracy_low": accuracy.low,
@@ -93,7 +97,7 @@ def _people_to_pair(evidence: Evidence) -> set[str]:
     taken = len(busiest)
     if pairs_of_votes(taken) > most:
         taken = bisect(range(taken), most, key=pairs_of_votes) - 1
-        evidence.whole.warn(
+        evidence.whole.note(
             "So many people share comparisons that the agreement table has rows for only the busiest of "
             "them. The annotators table has everyone's agreement with the others."
         )
@@ -122,7 +126,7 @@ def _between_raters(evidence: Evidence) -> Iterator[pd.DataFrame]:
             continue
         others, group = np.unique(theirs.col[keep], return_inverse=True)
         shared = mine.take(theirs.row[keep].astype(np.int64))
-        figures = _figures(evidence, shared.label, theirs.data[keep] - 1, shared.item, group, len(others))
+        figures = _figures(evidence, shared.label, theirs.data[keep] - 1, shared.cluster, group, len(others))
         rater = names[index]
         more: dict[str, object] = {"rater": rater, "other": names[others]}
         if evidence.kinds[rater] == "human":

@@ -7,7 +7,7 @@ from arena._analysis.agreement.people import human_alpha
 from arena._analysis.comparisons import Comparisons
 from arena._analysis.crowd.influence import without
 from arena._analysis.crowd.standouts import flags
-from arena._analysis.evidence import Evidence
+from arena._analysis.evidence import INATTENTIVE, Evidence
 from arena._analysis.frames import from_frame, joined
 from arena._analysis.judged_pairs import JudgedPairs, outcomes, read_judged_pairs
 from arena._core.observations import Observations
@@ -45,7 +45,8 @@ def annotators(evidence: Evidence) -> pd.DataFrame:
     everyone = evidence.observations.branch()
     # This temporary table shadows the usual `rater_codes`, which lacks excluded people.
     everyone.db.execute(
-        "CREATE TEMP TABLE rater_codes AS SELECT name AS rater, kind, coalesce(excluded, 0) = 1 AS excluded, "
+        "CREATE TEMP TABLE rater_codes AS SELECT name AS rater, kind, "
+        f"coalesce(excluded, 0) = 1 OR name IN {INATTENTIVE} AS excluded, "
         "row_number() OVER (ORDER BY name) - 1 AS code FROM participants WHERE kind = 'human'"
     )
     people = everyone.frame(_PEOPLE)
@@ -92,7 +93,7 @@ def _agreement(
     everyone: Observations, pairs: JudgedPairs, included: BoolArray
 ) -> tuple[FloatArray, IntArray]:
     """For each person, the mean share of the other counted people who gave a comparison the same label."""
-    person, key, outcome = outcomes(everyone, pairs)
+    person, key, outcome, _ = outcomes(everyone, pairs)
     comparison = np.unique(key, return_inverse=True)[1]
     choice = 3 * comparison + label_index(Comparisons.from_keys(key, outcome).label)
     own = included[person]

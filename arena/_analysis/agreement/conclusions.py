@@ -7,12 +7,12 @@ import pandas as pd
 from arena._analysis.agreement.agreement import with_humans, with_truth
 from arena._analysis.agreement.holdout import testing_part
 from arena._analysis.agreement.people import against_humans, human_alpha, votes
+from arena._analysis.agreement.stand_in import can_stand_in
 from arena._analysis.calibrated.close_ranks import close_ranks
 from arena._analysis.calibrated.judges_worth import judges_worth
 from arena._analysis.comparisons import find
 from arena._analysis.evidence import Evidence
 from arena._analysis.frames import from_rows
-from arena._analysis.options import Options
 from arena._analysis.reported_raters import reported_raters
 from arena._core.records import CALIBRATED, HUMANS, TRUTH
 from arena._core.text import counted, percent
@@ -61,7 +61,9 @@ def _about_truth(row: Any) -> str:
 
 def _about_judge(row: Any, evidence: Evidence) -> str:
     """Where many of a judge's ties are changes of mind, its agreement says little of any one verdict."""
-    sentence, flips = _about_agreement(row, evidence.options), _flips(row.rater, evidence)
+    sentence, flips = _about_agreement(row, evidence), _flips(row.rater, evidence)
+    if row.failed:
+        sentence += f" That leaves out the {counted(row.failed, 'comparison')} on which it failed."
     if flips is None:
         return sentence
     flipping = f"flips with the order on {percent(flips[0], 0)} of {counted(row.comparisons, 'comparison')}"
@@ -87,7 +89,8 @@ def _flips(rater: str, evidence: Evidence) -> tuple[float, float] | None:
     return flips.mean(), 1 - abs(judged.outcome - label)[label != 0.5].mean()
 
 
-def _about_agreement(row: Any, options: Options) -> str:
+def _about_agreement(row: Any, evidence: Evidence) -> str:
+    options = evidence.options
     if not row.comparisons:
         return f"{row.rater} has not been checked against people, because they share no comparison."
     if row.comparisons < options.min_shared or row.items < MIN_ITEMS:
@@ -106,7 +109,11 @@ def _about_agreement(row: Any, options: Options) -> str:
     )
     if not row.kappa_low > 0:
         by_chance = "less often than chance" if row.kappa_high < 0 else "which chance alone could explain"
-        despite = ", though it passes the alternative annotator test" if row.alt_test == "passed" else ""
+        despite = (
+            ", though it passes the alternative annotator test"
+            if row.alt_test in ("passed", "contested")
+            else ""
+        )
         return f"{row.rater} is not shown to follow people{despite}: {agrees}, {by_chance}."
     if pd.isna(row.alt_test):
         beats = "barely beats" if row.kappa < _SLIGHT_KAPPA else "beats"
@@ -119,6 +126,8 @@ def _about_agreement(row: Any, options: Options) -> str:
         f"where two people agree {percent(row.human_agreement, 0)} of the time"
     )
     test = f"the alternative annotator test ({counted(row.alt_test_people, 'person', 'people')})"
+    if row.alt_test == "contested":
+        return f"{row.rater} passes {test}{can_stand_in(evidence, row.rater).objections}"
     if row.alt_test == "passed":
         can = "can" if row.alt_test_people >= _ENOUGH_PEOPLE else "may be able to"
         return f"{row.rater} {can} stand in for a person on such items: it passes {test}, and {matches}."

@@ -35,10 +35,12 @@ def paired_judges(evidence: Evidence) -> pd.DataFrame:
         agrees[rows, column] = judged.label == reference.label[rows]
     if against == TRUTH:
         agrees[reference.label == 0.5] = np.nan
+    by_cluster = np.argsort(reference.cluster, kind="stable")
+    agrees, cluster = agrees[by_cluster], reference.cluster[by_cluster]
     names = np.array(list(checked), dtype=object)
     parts = [
         {"against": against, "part": None, "p_corrected": np.nan}
-        | _with_later(names[first:], agrees[:, first:], reference.item, evidence.options.anytime)
+        | _with_later(names[first:], agrees[:, first:], cluster, evidence.options.anytime)
         for first in range(len(names) - 1)
     ]
     table = joined(parts, "judge_pairs").query("comparisons > 0")

@@ -52,6 +52,17 @@ def against_truth(evidence: Evidence) -> dict[str, tuple[Comparisons, IntArray]]
     return _against(evidence, truth_comparisons(evidence))
 
 
+def failed_rows(evidence: Evidence, rater: str, reference: Comparisons) -> IntArray:
+    """The rows of `reference` on which a failed verdict left this rater with no outcome."""
+    if rater not in evidence.kinds:
+        return np.empty(0, dtype=np.int64)
+    pairs = evidence.judged_pairs
+    start, end = np.searchsorted(pairs.rater, list(evidence.kinds).index(rater) + np.arange(2))
+    own = pairs.take(slice(start, end))
+    rows = find(own.key[(own.failed > 0) & np.isnan(own.outcome)], reference.key)
+    return rows[rows >= 0]
+
+
 def _against(evidence: Evidence, reference: Comparisons | None) -> dict[str, tuple[Comparisons, IntArray]]:
     found = {}
     if reference is not None:

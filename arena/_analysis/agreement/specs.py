@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from arena._analysis.layout import Column, Layout, Row, fixed, flag, number, p_value, points, span, text
-from arena._analysis.spec import TableSpec
+from arena._analysis.layout import NONE, Column, Layout, Row, fixed, flag, number, p_value, points, span, text
+from arena._analysis.spec import OF_RATINGS, TableSpec
 from arena._core.records import HUMANS, TRUTH
 from arena._core.text import percent
 
@@ -55,7 +55,8 @@ SPECS = [
         | {"overlap": "Int64", "person_agreement human_agreement gap_low gap_high": float}
         | {"advantage_probability": float, "alt_test_people": "Int64"}
         | {"alt_test_winning_rate": float, "alt_test": str}
-        | {"decided": "Int64", "accuracy accuracy_low accuracy_high": float, "part": str},
+        | {"decided": "Int64", "accuracy accuracy_low accuracy_high": float, "part": str}
+        | {"failed": "Int64"},
         Layout(
             "Agreement",
             "",
@@ -64,6 +65,7 @@ SPECS = [
                 text("other", "With"),
                 text("part"),
                 number("comparisons", heading="N"),
+                Column("Failed", lambda row: f"{row['failed']:,}" if row["failed"] else NONE),
                 number("agreement", percent),
                 span(percent, "agreement_low", "agreement_high"),
                 number("agreement_no_ties", percent, "No ties"),
@@ -84,6 +86,7 @@ SPECS = [
         ),
         section="judges",
         split_by_group=True,
+        takes=("holdout", *OF_RATINGS),
     ),
     TableSpec(
         "judge_pairs",
@@ -112,6 +115,7 @@ SPECS = [
         unfolded=0,
         overview="never",
         split_by_group=True,
+        takes=("holdout",),
     ),
     TableSpec(
         "confusion",
@@ -182,6 +186,7 @@ SPECS = [
         ),
         overview="never",
         split_by_group=True,
+        takes=("holdout",),
         abridged="agreement.disagreements:largest_disagreements",
     ),
     TableSpec(
@@ -190,5 +195,6 @@ SPECS = [
         "A plain sentence on each judge.",
         {"rater sentence": str},
         Layout("Conclusions", "", [text("sentence", "Conclusion")]),
+        takes=("holdout",),
     ),
 ]

@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from arena._analysis.calibrated.draw_weights import drawn
+from arena._analysis.calibrated.vote_sample import vote_sample
 from arena._analysis.comparisons import Comparisons, find
 from arena._analysis.crowd.sampled import crowd_behind
 from arena._analysis.evidence import Evidence, cached
+from arena._analysis.remarks import Level
+from arena._analysis.reported_raters import reported_raters
 from arena._core.records import CALIBRATED, HUMANS
 from arena._core.text import counted, listed
 from arena._stats.arrays import BoolArray
@@ -49,6 +52,20 @@ def calibrated(evidence: Evidence) -> Calibrated | None:
         )
         return None
 
+    sample = vote_sample(evidence)
+    unlike = f"The comparisons that people voted on differ from the rest in {listed(sample.uneven[:2])}"
+    if sample.weight is None:
+        evidence.warn(
+            f"{unlike}, and some kinds have next to no votes. So there is no {CALIBRATED} leaderboard, and "
+            f"{HUMANS} and the agreement figures describe only the voted ones. Vote on a random sample.",
+            Level.SERIOUS,
+        )
+        return None
+    if sample.uneven:
+        evidence.warn(
+            f"{unlike}. {CALIBRATED} is weighted for that, but {HUMANS} and the agreement figures are not."
+        )
+
     n, everything = len(evidence.critics), _union(list(judges.values()))
     helpers = _fairly_checked(evidence, judges, humans)
     frame = _checkable(_union(list(helpers.values())), humans, n)
@@ -56,10 +73,10 @@ def calibrated(evidence: Evidence) -> Calibrated | None:
     for column, judged in enumerate(helpers.values()):
         rows = find(frame.key, judged.key)
         outcomes[:, column] = np.where(rows >= 0, judged.outcome[rows], np.nan)
-    games = frame.games(n)
+    games = replace(frame, cluster_of=evidence.cluster_of).games(n)
     powered = prediction_powered(
-        replace(humans.games(n), weight=drawn(evidence).weight),
-        replace(games, covariates=signals(games, outcomes)),
+        replace(humans.games(n), weight=sample.weight * reported_raters(evidence)[HUMANS].weights),
+        replace(games, covariates=signals(replace(games, item=frame.item), outcomes)),
         find(humans.key, frame.key),
         crowd_behind(evidence, HUMANS, humans),
     )
@@ -123,9 +140,10 @@ def _warn(evidence: Evidence, judged: Comparisons, humans: Comparisons, *, sampl
             f"{CALIBRATED} leaves out {listed(unseen)}: with no human vote on a critic, "
             "a judge's bias for or against it cannot be measured."
         )
-    if assumed and sampled:
-        evidence.warn(
-            f"{CALIBRATED} assumes that people voted on a random sample: no draw probability is recorded "
+    if assumed and sampled and not vote_sample(evidence).uneven:
+        evidence.note(
+            f"{CALIBRATED} assumes that people voted on a random sample, and nothing shows otherwise: no "
+            "draw probability is recorded "
             f"for {assumed:,} of their {counted(len(humans), 'comparison')}."
         )
     if options.method == "elo" or options.bootstrap:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from arena._analysis.layout import NONE, Column, Layout, Row, fixed, number, p_value, points, span, text
-from arena._analysis.spec import TableSpec
+from arena._analysis.spec import OF_RATINGS, TableSpec
 from arena._core.text import percent
 
 
@@ -120,6 +120,7 @@ SPECS = [
         ),
         section="ratings",
         unfolded=1,
+        takes=("anchor", *OF_RATINGS),
         overview="always",
     ),
 ]

@@ -1,5 +1,12 @@
 """The rater `truth`: of two critiques of one answer, the one that is right about that answer wins."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
 from arena._analysis.comparisons import Comparisons, key_in_sql
 from arena._analysis.evidence import Evidence, cached
 from arena._analysis.selection.labels import KNOWN_ANSWERS
@@ -23,23 +30,55 @@ JUDGED = f"""(
     ) = 1
 )"""
 
+#: How right each critique is about an answer that is known to be `correct` or not. NULL is a failure.
+GRADED = f"""(
+    SELECT item_id, critic, correct, (says <> correct)::INTEGER AS merit
+    FROM {JUDGED} JOIN {KNOWN_ANSWERS} USING (item_id)
+)"""
+
 _COMPARISONS = f"""
     WITH graded AS MATERIALIZED (
-        SELECT i.code AS item, c.code AS critic, (says <> correct)::INTEGER AS is_right
-        FROM {JUDGED} JOIN {KNOWN_ANSWERS} USING (item_id)
-        JOIN item_codes i USING (item_id) JOIN critic_codes c USING (critic) WHERE says IS NOT NULL
+        SELECT i.code AS item, c.code AS critic, correct, merit
+        FROM {GRADED} JOIN item_codes i USING (item_id) JOIN critic_codes c USING (critic)
+        WHERE merit IS NOT NULL
     )
-    SELECT {key_in_sql("item", "x.critic", "y.critic")} AS key, (1 + x.is_right - y.is_right) / 2
+    SELECT {key_in_sql("item", "x.critic", "y.critic")} AS key, (1 + sign(x.merit - y.merit)) / 2, x.correct
     FROM graded x JOIN graded y USING (item) WHERE x.critic < y.critic ORDER BY key
 """
 
 
 @cached
 def truth_comparisons(evidence: Evidence) -> Comparisons | None:
-    """Two judgements that are alike tie. None if a user's own rater has the name, or it is not selected."""
+    """Two judgements that are alike tie. None if a user's own rater has the name, or it is not selected.
+
+    Each pair's right answers weigh as much as its wrong ones, so that to accuse or praise everything gains
+    nothing. A win rate is then 50% plus a quarter of the difference in informedness.
+    """
     chosen = evidence.options.only_raters
     if (chosen and TRUTH not in chosen) or not evidence.observations.has(JUDGEMENTS):
         return None
     if evidence.source.rows("FROM participants WHERE role = 'rater' AND name = ?", [TRUTH]):
         return None
-    return Comparisons.from_keys(*evidence.observations.arrays(_COMPARISONS)) or None
+    key, outcome, correct = evidence.once(_graded_pairs)
+    rows = evidence.compared(key, outcome)
+    pair = rows.critic * len(evidence.critics) + rows.opponent
+    total, alike = np.bincount(pair)[pair], np.bincount(2 * pair + correct)[2 * pair + correct]
+    weight = np.where(alike < total, total / alike / 2, 1)
+    return replace(rows, weight=weight if (alike < total).any() else None) or None
+
+
+def missing_kind(evidence: Evidence, critic: int, rivals: Sequence[int]) -> str | None:
+    """ "right" or "wrong", if the critic and some rival were compared on no such answer."""
+    rows, correct = truth_comparisons(evidence), evidence.once(_graded_pairs)[2]
+    assert rows is not None
+    own = rows.involve(critic)
+    for rival in rivals:
+        shared = own & rows.involve(rival)
+        kinds = correct[shared if shared.any() else own]
+        if kinds.all() or not kinds.any():
+            return "wrong" if kinds.all() else "right"
+    return None
+
+
+def _graded_pairs(evidence: Evidence) -> list[NDArray[Any]]:
+    return evidence.observations.arrays(_COMPARISONS)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena._analysis.crowd.sampled import is_sample, single_votes, voters
+from arena._analysis.crowd.sampled import humans_without, is_sample, single_votes, voters
 from arena._analysis.evidence import Evidence, cached
 from arena._analysis.rankings.fits import direct_fits
 from arena._core.records import HUMANS
@@ -37,7 +37,7 @@ def warn_of_people(evidence: Evidence) -> None:
         if people == 1:
             who, these = "one person, or on votes that are not told apart", "that rater"
         why = "taken as fixed" if evidence.options.crowd == "fixed" else "too few to speak for others"
-        evidence.warn(
+        evidence.note(
             f"{HUMANS} rests on {who}, {why}. The result describes {these}: "
             "its intervals cover the choice of items, but not of people."
         )
@@ -80,7 +80,10 @@ def without(evidence: Evidence, names: Sequence[str]) -> Change:
         return Change("no rating changes")
     if gone.all():
         return Change("no human vote is left", turns_headline=True)
-    everyone, others = humans.games(len(evidence.critics)), _games_without(evidence, gone)
+    everyone, others = (
+        humans.games(len(evidence.critics)),
+        humans_without(evidence, gone).games(len(evidence.critics)),
+    )
     before, after = strengths(everyone), strengths(others)
     kept = others.played.sum(axis=1) > 0
     group, old_group = connected_groups(others.played > 0), connected_groups(everyone.played > 0)
@@ -117,7 +120,7 @@ def _suspects(votes: Games, person: IntArray, weight: FloatArray) -> list[int]:
 def _fall(evidence: Evidence, person: int) -> tuple[float, int, Change] | None:
     """The gap that falls most, if by over half and by more than the choice of items could explain."""
     fit = direct_fits(evidence)[HUMANS].fit
-    others = _games_without(evidence, np.arange(len(voters(evidence))) == person)
+    others = humans_without(evidence, np.arange(len(voters(evidence))) == person).games(len(evidence.critics))
     after, group = strengths(others), connected_groups(others.played > 0)
     gap = after[:, None] - after
     half = critical_value(np.minimum.outer(fit.df, fit.df)) * np.sqrt(gap_variance(fit.covariance))
@@ -134,14 +137,3 @@ def _fall(evidence: Evidence, person: int) -> tuple[float, int, Change] | None:
     points = f"{POINTS * gap[pair]:+z.0f} points, not {POINTS * fit.gap[pair]:+.0f}"
     sentence = f"the lead of {first} over {second} is {points}"
     return fall[pair], person, Change(sentence, turned)
-
-
-def _games_without(evidence: Evidence, gone: BoolArray) -> Games:
-    votes, humans = single_votes(evidence), evidence.humans
-    assert humans is not None
-    kept = ~gone[votes.person]
-    count, total = np.bincount(votes.row, kept), np.bincount(votes.row, votes.value * kept)
-    left = humans.take(count > 0)
-    return Games(
-        len(evidence.critics), left.item, left.critic, left.opponent, total[count > 0] / count[count > 0]
-    )

@@ -160,7 +160,7 @@ def _remarks(result: _Probe) -> list[str]:
     if result.n < LEAST_TRIALS:
         return [f"Too few to show a bias: a flag takes at least {LEAST_TRIALS}."]
     if result.probe == "substance" and found.high >= 0:
-        return ["It does not clearly prefer the relevant critique."]
+        return ["It is not shown to prefer the relevant critique."]
     if found.low > 0 or (result.probe == "position" and found.high < 0):
         return ["A preference, but too small or uncertain for a flag."]
     if result.probe in ("format", "politeness") and found.direction < 0:

@@ -67,7 +67,7 @@ def _scale_scores(evidence: Evidence) -> pd.DataFrame:
         """
     )
     for rater, count in scores["rater"][~scores["fits"]].value_counts().sort_index().items():
-        evidence.warn(
+        evidence.note(
             f"The likert and score_distribution tables leave out {counted(count, 'score')} by {rater}, "
             "for lying outside 0 to 10 or having lower as better."
         )

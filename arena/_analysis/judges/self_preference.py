@@ -63,7 +63,7 @@ def excess_for_own(
     side = own[rows.critic].astype(int) - own[rows.opponent]
     across = side != 0
     if not across.any():
-        return rows.item[across], usual[across], 1, 0
+        return rows.cluster[across], usual[across], 1, 0
     scale, variance = gap_scale(rows.games(len(own)), usual, fitted_on=~across)
     lead, usual_lead = ((outcome - 0.5)[across] * side[across] for outcome in (rows.outcome, usual))
     usual_mean = usual_lead.mean()
@@ -72,7 +72,7 @@ def excess_for_own(
         # Win rates cannot widen past 0 and 1, so they widen in log-odds.
         expected = np.tanh(scale * np.arctanh(2 * usual_mean * (1 - 1e-12))) / 2
     excess = lead - expected - min(scale, 1) * (usual_lead - usual_mean)
-    return rows.item[across], excess, scale, float(abs(usual_mean) * np.sqrt(variance))
+    return rows.cluster[across], excess, scale, float(abs(usual_mean) * np.sqrt(variance))
 
 
 def _mean_outcome(rows: Comparisons, others: list[tuple[Comparisons, BoolArray]]) -> FloatArray:

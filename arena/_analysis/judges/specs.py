@@ -120,6 +120,7 @@ SPECS = [
         ),
         section="judges",
         overview="never",
+        takes=("holdout",),
     ),
     TableSpec(
         "bias",

@@ -5,17 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from arena._analysis.comparisons import Comparisons, find, item_of
+from arena._analysis.comparisons import Comparisons, find, item_of, key_of
 from arena._analysis.evidence import Evidence, cached_on_whole
 from arena._analysis.panel.pooled_scores import ScorePooling, score_poolings
 from arena._analysis.panel.votes import LEAST_RATERS, Pooling
 from arena._analysis.texts import TEXTS, find_texts
 from arena._core.text import counted, listed
-from arena._stats.arrays import IntArray
+from arena._stats.arrays import FloatArray, IntArray
 from arena._stats.panel.vote_matrix import Votes
-
-_NEARLY_ALWAYS = 0.8
-_LEAST_FOR_A_HABIT = 20
 
 
 @dataclass(frozen=True)
@@ -41,7 +38,7 @@ def _panel(evidence: Evidence) -> Comparisons | None:
         pairs.pooling.warn_of_limits(evidence, "comparisons")
         alone = int((pairs.pooling.has_vote.sum(axis=1) == 1).sum())
         if alone:
-            evidence.warn(
+            evidence.note(
                 f"The panel has only one judge's verdict for {alone:,} of its "
                 f"{counted(len(pairs.key), 'comparison')}."
             )
@@ -50,7 +47,7 @@ def _panel(evidence: Evidence) -> Comparisons | None:
                 f"Fewer than {LEAST_RATERS} of the panel's judges saw {listed(barely_seen(evidence))}, so "
                 "it does not lead the report. Let every judge rate every critic, or use --panel none."
             )
-        return Comparisons.from_keys(pairs.key, pairs.pooling.decisions / 2 + 0.5)
+        return evidence.compared(pairs.key, pairs.pooling.decisions / 2 + 0.5, _mean_order(evidence, pairs))
     scores = _yes_no_panel(evidence)
     if scores is not None:
         scores.pooling.warn_of_limits(evidence, "yes/no scores of critiques")
@@ -73,18 +70,12 @@ def barely_seen(evidence: Evidence) -> list[str]:
     return [name for name in names if name not in evidence.earlier_versions]
 
 
-def going_by_length(evidence: Evidence) -> dict[str, float]:
-    """The panel's judges that nearly always pick the longer critique, and how often each does."""
-    found = pair_pooling(evidence)
-    if found is None:
-        return {}
-    toward_longer = found.pooling.votes * _longer(evidence, found.key)[:, None]
-    longer, decided = (toward_longer > 0).sum(axis=0), (toward_longer != 0).sum(axis=0)
-    return {
-        rater: float(picks / total)
-        for rater, picks, total in zip(found.pooling.raters, longer, decided, strict=True)
-        if total >= _LEAST_FOR_A_HABIT and picks >= _NEARLY_ALWAYS * total
-    }
+def _mean_order(evidence: Evidence, pairs: PairPooling) -> FloatArray:
+    total = np.zeros(len(pairs.key))
+    for judge in _members(evidence).values():
+        if judge.order is not None:
+            total[np.searchsorted(pairs.key, judge.key)] += judge.order
+    return np.asarray(total / pairs.pooling.has_vote.sum(axis=1))
 
 
 def _members(evidence: Evidence) -> dict[str, Comparisons]:
@@ -131,7 +122,10 @@ def pair_pooling(evidence: Evidence) -> PairPooling | None:
         truth[voted >= 0] = 2 * evidence.humans.label[voted[voted >= 0]] - 1
     longer = partial(_longer, evidence, key)
     return PairPooling(
-        key, Pooling(evidence.options, list(judges), votes, has_vote, item_of(key), truth, longer)
+        key,
+        Pooling(
+            evidence.options, list(judges), votes, has_vote, evidence.clusters(item_of(key)), truth, longer
+        ),
     )
 
 
@@ -152,4 +146,4 @@ def _compared(evidence: Evidence, scores: ScorePooling) -> Comparisons:
     pairs = pairs[pairs.critic_x < pairs.critic_y].sort_values(["item", "critic_x", "critic_y"])
     item, critic, opponent = pairs[["item", "critic_x", "critic_y"]].to_numpy(dtype=np.int64).T
     outcome = np.sign(pairs.score_x.to_numpy() - pairs.score_y.to_numpy()) / 2 + 0.5
-    return Comparisons(item, critic, opponent, outcome, outcome)
+    return evidence.compared(key_of(item, critic, opponent), outcome)

@@ -70,7 +70,7 @@ def shared_errors(evidence: Evidence) -> dict[str, SharedErrors]:
         elif against != HUMANS:
             # The two fits can follow different groups of judges. A judge adds little only if both say so.
             adds = np.maximum(adds, unique_shares(votes, np.tanh(pooling.margins("weighted") / 2)))
-            evidence.warn(
+            evidence.note(
                 f"People decided fewer than {LABELS_FOR_ERRORS} of the panel's {pooled}, so which judges err "
                 "together, and what each adds, is estimated from their own votes. A mistake that most of "
                 "them share cannot be seen."
@@ -80,7 +80,7 @@ def shared_errors(evidence: Evidence) -> dict[str, SharedErrors]:
 
 
 def _adds_least(found: SharedErrors) -> str | None:
-    """None unless one judge is clearly last. The root of a share has a standard error of at most 1 / √n."""
+    """None unless one judge is surely last. The root of a share has a standard error of at most 1 / √n."""
     if np.isnan(found.adds).any():
         return None
     least, following = np.sort(found.adds)[:2]

@@ -107,20 +107,20 @@ class Pooling:
         if self.options.panel == "auto" and not self.can_choose:
             items = counted(len(np.unique(self.item[self.labelled])), "item")
             voted = f"only {labels:,} of them, on {items}" if labels else "none of them"
-            evidence.warn(
+            evidence.note(
                 f"The panel pools {what} by a majority of {len(self.raters)} raters, because people voted on "
                 f"{voted}. A majority gives a shared mistake several votes: the panel table "
                 f"shows how far other methods disagree with it. About {ENOUGH_LABELS} human votes, spread "
                 "over the items, would settle which method is best."
             )
         elif self.options.panel == "auto" and labels < ENOUGH_LABELS:
-            evidence.warn(
+            evidence.note(
                 f"The panel's method for {what} was chosen on only {labels} that people voted on. "
                 f"About {ENOUGH_LABELS} would settle it."
             )
         elif self.method == "ising-class" and not self.orientation.all():
             unoriented = int((self.orientation == 0).sum())
-            evidence.warn(
+            evidence.note(
                 f"ising-class puts the longer critique first. For {unoriented:,} of the panel's "
                 f"{counted(len(self.votes), 'comparison')} the texts are missing or equally long, "
                 "so ising decides those."

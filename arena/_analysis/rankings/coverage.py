@@ -1,5 +1,7 @@
 """The `coverage` table: how many of the items each critic has critiqued, and been compared on."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -18,7 +20,7 @@ def coverage(evidence: Evidence) -> pd.DataFrame:
     share = written / max(tried, 1)
     texts = {"critiques": written, "failed": failed, "truncated": truncated, "coverage": share}
     columns = {name: np.where(written + failed > 0, values, np.nan) for name, values in texts.items()}
-    compared = evidence.stacked[1].games(len(evidence.critics)).items_per_critic()
+    compared = replace(evidence.stacked[1], cluster_of=None).games(len(evidence.critics)).items_per_critic()
     return joined([{"critic": critic_names(evidence), **columns, "items_compared": compared}], "coverage")
 
 

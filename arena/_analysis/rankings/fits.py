@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from arena._analysis.comparisons import Comparisons
 from arena._analysis.crowd.sampled import crowd_behind
 from arena._analysis.evidence import Evidence, cached
+from arena._analysis.rankings.position import rated_games
 from arena._analysis.reported_raters import reported_raters
 from arena._core.records import CALIBRATED
 from arena._stats.ratings.bradley_terry import Fit, fit
@@ -39,11 +40,11 @@ def direct_fits(evidence: Evidence) -> dict[str, Fitted]:
         return {rater: Fitted(found.fit, found.comparisons) for rater, found in controlled(evidence).items()}
     found = {}
     for rater, rows in reported_raters(evidence).items():
-        games, crowd = rows.games(len(evidence.critics)), crowd_behind(evidence, rater, rows)
+        games, crowd = rated_games(rows, len(evidence.critics)), crowd_behind(evidence, rater, rows)
         if options.method == "elo":
             from arena._stats.ratings.elo import fit_elo
 
-            rated = fit_elo(games, crowd=crowd, seed=options.seed)
+            rated = fit_elo(replace(games, covariates=None), crowd=crowd, seed=options.seed)
         else:
             rated = fit(games, crowd=crowd, resamples=options.bootstrap, seed=options.seed)
         found[rater] = Fitted(replace(rated, anytime=options.anytime), rows)

@@ -1,4 +1,4 @@
-"""The one test of "does this critic beat that one?". `head_to_head`, `focus` and `--require` all quote it."""
+"""The one test of "does this critic beat that one?". `head_to_head` and every claim quote it."""
 
 from dataclasses import dataclass
 
@@ -10,8 +10,8 @@ from arena._analysis.evidence import Evidence, cached
 from arena._analysis.rankings.fits import Fitted, fits
 from arena._analysis.reported_raters import reported_raters
 from arena._core.records import CALIBRATED
-from arena._stats.arrays import FloatArray, IntArray
-from arena._stats.intervals import holm, mean_intervals
+from arena._stats.arrays import BoolArray, FloatArray, IntArray
+from arena._stats.intervals import ALPHA, holm, mean_intervals
 from arena._stats.ratings.games import chance
 from arena._stats.ratings.ranks import gap_half_widths, gap_p_values
 
@@ -130,7 +130,9 @@ def _by_ratings(_: Evidence) -> dict[str, PairTests]:
 def _observed(evidence: Evidence, rater: str, rows: Comparisons) -> PairTests:
     key, pair = np.unique(_pair_keys(rows), return_inverse=True)
     crowd, anytime = crowd_behind(evidence, rater, rows), evidence.options.anytime
-    rate = mean_intervals(rows.outcome, rows.item, pair, len(key), crowd=crowd, anytime=anytime)
+    rate = mean_intervals(
+        rows.outcome, rows.cluster, pair, len(key), weights=rows.weight, crowd=crowd, anytime=anytime
+    )
     corrected = _corrected(evidence, key, rate.p_value)
     return PairTests(
         key, _counts(rows, pair, len(key)), rate.mean, rate.low, rate.high, rate.p_value, *corrected
@@ -145,6 +147,18 @@ def _fitted(evidence: Evidence, rater: str, found: Fitted, key: IntArray) -> Pai
     p_alone = gap_p_values(found.fit)[first, second]
     rates = chance(gap), chance(gap - half), chance(gap + half)
     return PairTests(key, counts, *rates, p_alone, *_corrected(evidence, key, p_alone))
+
+
+def direct_wins(evidence: Evidence, rater: str) -> BoolArray:
+    """Whether the row's critic beats the column's in their own comparisons, by the corrected test."""
+    wins = np.zeros((len(evidence.critics),) * 2, dtype=bool)
+    tests = None if evidence.options.style_control else pair_tests(evidence).get(rater)
+    if tests is not None:
+        first, second = critics_of(tests.key)
+        significant = tests.p_value < ALPHA
+        wins[first, second] = significant & (tests.win_rate > 0.5)
+        wins[second, first] = significant & (tests.win_rate < 0.5)
+    return wins
 
 
 def _corrected(evidence: Evidence, key: IntArray, p_alone: FloatArray) -> tuple[FloatArray, IntArray]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from arena._analysis.layout import Layout, Row, fixed, flag, number, span, text
-from arena._analysis.spec import TableSpec
+from arena._analysis.spec import OF_RATINGS, TableSpec
 from arena._core.records import CALIBRATED
 from arena._core.text import percent
 
@@ -13,11 +13,13 @@ if TYPE_CHECKING:
 
 
 def _leaderboard_note(evidence: "Evidence", rows: Sequence[Row]) -> str:
+    anchor = evidence.options.anchor
+    note = f" {anchor} is fixed at 1000, and each interval is that of the gap to it." if anchor else ""
     if evidence.options.style_control:
-        return " All are at equal length, Markdown and politeness."
+        note += " All are at equal length, Markdown and politeness."
     if any(row["rater"] == CALIBRATED for row in rows):
-        return " A calibrated rating leans toward the judges where the votes allow, so it may be off-centre."
-    return ""
+        note += " A calibrated rating leans toward the judges where the votes allow, so it may be off-centre."
+    return note
 
 
 def _head_to_head_note(evidence: "Evidence", rows: Sequence[Row]) -> str:
@@ -63,6 +65,7 @@ SPECS = [
         section="ratings",
         overview="always",
         split_by_group=True,
+        takes=("anchor", *OF_RATINGS),
     ),
     TableSpec(
         "style",
@@ -76,6 +79,7 @@ SPECS = [
             [text("rater"), text("feature"), number("effect", _SIGNED), span(_SIGNED), flag("separable")],
         ),
         section="ratings",
+        takes=("style_control", "bootstrap"),
         included=lambda options: options.style_control,
     ),
     TableSpec(
@@ -88,6 +92,7 @@ SPECS = [
         Layout("Focus", "Name a critic with --focus.", [text("opponent", "Against")]),
         section="ratings",
         overview="always",
+        takes=("by",),
         included=lambda options: bool(options.focus),
     ),
     TableSpec(

@@ -37,7 +37,7 @@ def style(evidence: Evidence) -> pd.DataFrame:
     parts = []
     for rater, found in controlled(evidence).items():
         effect = POINTS * found.fit.effects
-        df = max(len(np.unique(found.comparisons.item)) - len(_FEATURES), 1)
+        df = max(len(np.unique(found.comparisons.cluster)) - len(_FEATURES), 1)
         if found.fit.people is not None:
             df = min(df, found.fit.people.df.max())
         half = POINTS * critical_value(df, found.fit.anytime) * found.fit.effect_se
@@ -50,20 +50,16 @@ def style(evidence: Evidence) -> pd.DataFrame:
 @cached
 def controlled(evidence: Evidence) -> dict[str, Controlled]:
     """The fit under style control of each rater whose comparisons have texts."""
-    keys, measured = evidence.whole.once(_measured)
     found = {}
     for rater, rows in reported_raters(evidence).items():
-        where = find_texts(rows.key, keys)
-        known = (where >= 0).all(axis=0)
-        if len(keys) and not known.all():
+        known, difference = _differences(evidence, rows)
+        if len(evidence.whole.once(_measured)[0]) and not known.all():
             evidence.warn(
                 f"Style control leaves out {counted(int((~known).sum()), 'comparison')} of the "
                 f"{len(rows):,} by {rater}, because a critique's text is missing."
             )
         if known.any():
-            mine, theirs = where[:, known]
-            difference = measured[mine] - measured[theirs]
-            found[rater] = _fit(evidence, rater, rows.take(np.flatnonzero(known)), difference)
+            found[rater] = _fit(evidence, rater, rows.take(known), difference)
     is_needed = evidence.options.style_control and evidence is evidence.whole
     if is_needed and reported_raters(evidence) and not found:
         raise ArenaError(
@@ -73,9 +69,31 @@ def controlled(evidence: Evidence) -> dict[str, Controlled]:
     return found
 
 
+def style_covariates(
+    evidence: Evidence, rows: Comparisons, *, every_measure: bool = False
+) -> tuple[BoolArray, FloatArray]:
+    """Which rows have both texts, and for those, the scaled difference in each measure that ever differs."""
+    known, difference = _differences(evidence, rows)
+    scale = _scale(difference)
+    scaled = difference / np.maximum(scale, 1e-300)
+    return known, scaled if every_measure else scaled[:, scale > 0]
+
+
+def _differences(evidence: Evidence, rows: Comparisons) -> tuple[BoolArray, FloatArray]:
+    keys, measured = evidence.whole.once(_measured)
+    where = find_texts(rows.key, keys)
+    known = np.asarray((where >= 0).all(axis=0))
+    mine, theirs = where[:, known]
+    return known, measured[mine] - measured[theirs]
+
+
+def _scale(difference: FloatArray) -> FloatArray:
+    """Differences are scaled, but never centred: at zero the two critiques are alike in style."""
+    return np.asarray(np.sqrt(np.sum(difference**2, axis=0) / max(len(difference), 1)))
+
+
 def _fit(evidence: Evidence, rater: str, rows: Comparisons, difference: FloatArray) -> Controlled:
-    # Scaled, but never centred: at zero the two critiques are alike in style.
-    scale = np.sqrt(np.mean(difference**2, axis=0))
+    scale = _scale(difference)
     differs = scale > 0
     games = replace(rows.games(len(evidence.critics)), covariates=difference[:, differs] / scale[differs])
     options, crowd = evidence.options, crowd_behind(evidence, rater, rows)
@@ -118,4 +136,4 @@ def _measured(evidence: Evidence) -> tuple[IntArray, FloatArray]:
     """The sorted keys of `TEXTS`, and each critique's measures in doublings."""
     found = evidence.observations.rows(f"SELECT key, critique FROM {TEXTS} ORDER BY key")
     counts = np.array([[measure(text) for measure in MEASURES.values()] for _, text in found], dtype=float)
-    return np.array([key for key, _ in found], dtype=np.int64), np.log2(1 + counts)
+    return np.array([key for key, _ in found], dtype=np.int64), np.log2(1 + counts).reshape(-1, len(MEASURES))

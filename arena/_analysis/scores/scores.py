@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 
 from arena._analysis.crowd.sampled import is_sample
-from arena._analysis.evidence import Evidence
+from arena._analysis.evidence import Evidence, cached
 from arena._analysis.frames import from_frame
 from arena._analysis.judges.modes import SCORING_MODES
 from arena._analysis.panel.pooled_scores import pooled_scores
-from arena._analysis.rater_settings import rater_settings
+from arena._analysis.rater_settings import COUNTED_SCORE, PICKS_NOTHING, rater_settings
+from arena._analysis.remarks import Level
+from arena._analysis.scores.pooling import why_not_pooled
 from arena._config.scorers import band_of
 from arena._core.records import HUMANS, plain_name
-from arena._core.text import counted, listed
+from arena._core.text import counted
 from arena._scorers.self_grading import self_grading
 from arena._stats.crowd import Crowd
 from arena._stats.intervals import mean_intervals
@@ -26,7 +28,7 @@ _TEXTS = f"""
         JOIN counted_raters USING (rater)
     ), texts AS (
         SELECT rater AS source, kind, target, item_id, critic,
-               avg(score ORDER BY score) FILTER (status = 'ok') AS score,
+               avg({COUNTED_SCORE} ORDER BY score) AS score, bool_and({PICKS_NOTHING}) AS unread,
                bool_and(status = 'skipped') AS skipped, min(higher_is_better) AS higher_is_better,
                min(error) AS error, min(details) AS details
         FROM given GROUP BY rater, kind, target, item_id, critic
@@ -59,6 +61,7 @@ def scores(evidence: Evidence) -> pd.DataFrame:
         n=("score", "count"),
         rows=("score", "size"),
         skipped=("skipped", "sum"),
+        unread=("unread", "sum"),
         higher_is_better=("higher_is_better", "min"),
     ).reset_index()
     table["failed"] = table["rows"] - table["n"] - table["skipped"]
@@ -75,17 +78,36 @@ def scores(evidence: Evidence) -> pd.DataFrame:
     table["description"] = [settings.get(rater, {}).get("description") for rater in table["rater"]]
 
     _warn_of_gaps(evidence, texts[(texts["kind"] == "scorer") & (texts["rater"] == texts["source"])])
-    _warn_of_scales(evidence, _by_people(texts))
     _warn_of_own_texts(evidence, table[table["n"] > 0], settings)
     table["rank"] = table["mean"].where(~table["higher_is_better"], -table["mean"])
     table = table.sort_values(["rater", "target", "rank", "critic"], ignore_index=True)
     return from_frame(table, "scores")
 
 
+@cached
+def pooled_targets(evidence: Evidence) -> set[str]:
+    """Those of "critique" and "answer" for which `humans` has means."""
+    texts = evidence.once(_texts)
+    return set(texts["target"][texts["rater"] == HUMANS])
+
+
 def _texts(evidence: Evidence) -> pd.DataFrame:
     texts = evidence.observations.frame(f"FROM ({_TEXTS}) ORDER BY rater, target, critic, item_id")
+    for target, given in _by_people(texts).groupby("target"):
+        why = why_not_pooled(given)
+        if why:
+            evidence.warn(
+                f"People's scores of {target}s are not pooled, because {why}. Each person has their own "
+                "rows in "
+                "the scores table. Compare critics only within one person's.",
+                Level.SERIOUS,
+            )
+            texts = texts[(texts["rater"] != HUMANS) | (texts["target"] != target)]
     pooled = pooled_scores(evidence).assign(skipped=False, higher_is_better=1)
-    return pd.concat([texts, pooled], ignore_index=True) if len(pooled) else texts
+    texts = pd.concat([texts, pooled], ignore_index=True) if len(pooled) else texts
+    clusters = evidence.observations.frame("FROM clusters").set_index("item_id")["cluster"]
+    cluster = texts["item_id"].map(clusters).fillna(texts["item_id"]) if len(clusters) else texts["item_id"]
+    return texts.assign(unread=texts["unread"].eq(True).fillna(False), cluster=cluster).reset_index(drop=True)
 
 
 def _means(texts: pd.DataFrame, n_groups: int, evidence: Evidence) -> np.ndarray:
@@ -105,7 +127,7 @@ def _means(texts: pd.DataFrame, n_groups: int, evidence: Evidence) -> np.ndarray
         rows = texts[texts["rater"].isin(raters) & texts["score"].notna()]
         if len(rows):
             groups, codes = np.unique(rows["group"], return_inverse=True)
-            items = pd.factorize(rows["item_id"])[0]
+            items = pd.factorize(rows["cluster"])[0]
             crowd, anytime = _crowd(evidence, texts, rows), evidence.options.anytime
             means = mean_intervals(
                 rows["score"], items, codes, len(groups), bounds=within, crowd=crowd, anytime=anytime
@@ -137,20 +159,6 @@ def _warn_of_gaps(evidence: Evidence, texts: pd.DataFrame) -> None:
             f"{rater} {'skipped' if skipped else 'failed on'} {len(gaps):,} of "
             f"{counted(totals[rater, target], str(target))}{cause}. Its means leave them out."
         )
-
-
-def _warn_of_scales(evidence: Evidence, people: pd.DataFrame) -> None:
-    for target, texts in people.groupby("target"):
-        own = texts.groupby("rater")["score"]
-        # A few low marks on a longer scale can look like 0 to 1, so require ten scores.
-        unit = (own.min() < 1) & (own.max() <= 1) & (own.size() >= 10) & (texts["score"].max() > 1)
-        lower = texts.groupby("rater")["higher_is_better"].min() == 0
-        for odd, how in ((unit, "from 0 to 1"), (lower, "with lower as better")):
-            if odd.any() and not odd.all():
-                evidence.warn(
-                    f"{listed(list(odd.index[odd]))} scored {target}s {how}, and other people did not. "
-                    f"The mean scores of {HUMANS} mix those scales: read each person's, with --table scores."
-                )
 
 
 def _warn_of_own_texts(evidence: Evidence, table: pd.DataFrame, settings: dict[str, dict[str, Any]]) -> None:

@@ -1,8 +1,13 @@
 """The tables on the scores of single texts."""
 
-from arena._analysis.layout import Layout, number, span, text, whole
+from typing import TYPE_CHECKING
+
+from arena._analysis.layout import NONE, Column, Layout, Row, number, span, text, whole
 from arena._analysis.spec import TableSpec
 from arena._core.text import percent
+
+if TYPE_CHECKING:
+    from arena._analysis.evidence import Evidence
 
 
 def _score(value: float) -> str:
@@ -12,13 +17,20 @@ def _score(value: float) -> str:
     return f"{value:z.1f}" if abs(value) >= 100 else f"{value:z.3f}"
 
 
+def _is_worth_showing(evidence: "Evidence", row: Row) -> bool:
+    """Single people are shown only where they are not pooled."""
+    from arena._analysis.scores.scores import pooled_targets
+
+    return evidence.kinds.get(row["rater"]) != "human" or row["target"] not in pooled_targets(evidence)
+
+
 SPECS = [
     TableSpec(
         "scores",
         "scores.scores:scores",
         "Mean scores, by rater and critic.",
         {"rater critic": str, "mean low high": float, "n skipped failed": int, "target": str}
-        | {"higher_is_better": bool, "band color description": str},
+        | {"higher_is_better": bool, "band color description": str, "unread": int},
         Layout(
             "Scores",
             "Means are on each rater's own scale. A skipped text lacked an input, and is not a zero.",
@@ -29,9 +41,11 @@ SPECS = [
                 span(_score),
                 text("band", "Grade", color="color"),
                 *map(number, ("n", "skipped", "failed")),
+                Column("No pick", lambda row: f"{row['unread']:,}" if row["unread"] else NONE),
             ],
+            {"No pick": "A text that picks no option counts as wrong."},
             by_rater=True,
-            brief=lambda evidence, row: evidence.kinds.get(row["rater"]) != "human",
+            brief=_is_worth_showing,
         ),
         section="scores",
         unfolded=2,
@@ -56,5 +70,6 @@ SPECS = [
             ],
         ),
         section="scores",
+        split_by_group=True,
     ),
 ]

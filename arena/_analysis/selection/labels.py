@@ -27,9 +27,43 @@ TRUTH_SCORER = """(
     SELECT name FROM memory.main.participants WHERE role = 'rater' AND (settings ->> 'truth') = 'true'
 )"""
 
+_BY_EXACT_MATCH = """(
+    SELECT name FROM memory.main.participants WHERE role = 'rater' AND (settings ->> 'metric') = 'exact_match'
+)"""
+#: An answer is not wrong for differing from a reference of more words than this.
+_SHORT_REFERENCE = 5
+
+
+def _words(text: str) -> str:
+    """SQL for a text's words and numbers, each between spaces, with 1,000.0 written as 1000."""
+    numbers = (
+        rf"regexp_replace(regexp_replace(lower({text}), '(\d),(\d\d\d)', '\1\2', 'g'), '\.0+\b', '', 'g')"
+    )
+    return rf"(' ' || array_to_string(regexp_extract_all({numbers}, '-?\d+(?:[./]\d+)?|\pL+'), ' ') || ' ')"
+
+
+def graded_by_truth(answer: str) -> str:
+    """SQL for whether `answer` is right, from the truth scorer's `rater` and `score`.
+
+    `exact_match` fails "The answer is 7." against "7". So its 0 stands only where the answer does not hold
+    `reference_answer`. One that ends by stating it as the answer is right, and of others nothing is known.
+    """
+    said, wanted = _words(answer), _words("reference_answer")
+    has_signs = rf"regexp_matches({answer} || reference_answer, '[^\pL\pN\s.,!$-]')"
+    return rf"""CASE
+        WHEN score IS DISTINCT FROM 0 OR rater NOT IN {_BY_EXACT_MATCH} THEN score = 1
+        WHEN {answer} IS NULL OR reference_answer IS NULL THEN false
+        WHEN {wanted} = '  ' THEN NULL
+        WHEN ({said} = {wanted} AND NOT {has_signs}) OR ends_with({said}, ' answer is' || {wanted}) THEN true
+        WHEN contains({said}, {wanted}) THEN NULL
+        WHEN len(string_split(trim({wanted}), ' ')) > {_SHORT_REFERENCE} THEN NULL
+        WHEN regexp_matches({wanted}, '\d') AND NOT regexp_matches({said}, '\d') THEN NULL
+        ELSE false END"""
+
+
 #: `item_id, correct` for each answer that is known to be right or wrong. A given value beats a scorer's.
 KNOWN_ANSWERS = f"""(
-    SELECT item_id, coalesce(answer_correct = 1, score = 1) AS correct
+    SELECT item_id, coalesce(answer_correct = 1, {graded_by_truth("answer")}) AS correct
     FROM memory.main.items
     LEFT JOIN (FROM {_ANSWER_SCORES} WHERE rater IN {TRUTH_SCORER} AND score IN (0, 1)) USING (item_id)
     WHERE correct IS NOT NULL

@@ -10,6 +10,7 @@ from arena._analysis.selection.criteria import CRITERION, has_criteria
 from arena._analysis.selection.labels import UNGROUPED, item_labels
 from arena._core.errors import ArenaError, did_you_mean
 from arena._core.observations import Observations
+from arena._core.played import IS_OWN_ITEM, PLAYED_SOURCE
 from arena._core.records import (
     CALIBRATED,
     HUMANS,
@@ -22,9 +23,10 @@ from arena._core.records import (
     TRUTH,
     Table,
 )
+from arena._core.text import counted
 
 #: These say nothing of any single criterion.
-_OVERALL_ONLY = ("answer_scores", "judgements", "revisions", "probes")
+_OVERALL_ONLY = ("answer_scores", "judgements", "human_judgements", "points", "revisions", "probes")
 #: The kinds of rater behind each derived one.
 _SOURCES = {HUMANS: ["human"], PANEL: ["judge"], CALIBRATED: ["human", "judge", "scorer"], TRUTH: []}
 _YES_OR_NO = {"yes": "true", "1": "true", "right": "true", "no": "false", "0": "false", "wrong": "false"}
@@ -34,9 +36,16 @@ def selected(source: Observations, options: Options, criterion: str) -> Observat
     """The rows on one criterion, of the critics, raters and items that the options choose."""
     with_criteria = has_criteria(source)
     chosen = _chosen(source, options, with_criteria)
-    if not chosen and not with_criteria:
+    played = _rounds_to_hide(source, options)
+    if not chosen and not with_criteria and not played:
         return source
     part = source.with_own_schema()
+    if played:
+        rounds = (
+            f"{counted(played, 'round')} of the live arena. For those alone, add --where "
+            f"source={PLAYED_SOURCE}"
+        )
+        part.warnings = [*source.warnings, f"The report leaves out {rounds}."]
     for name, values in chosen.items():
         part.db.execute(f"CREATE TABLE chosen_{name} AS SELECT unnest(?::TEXT[]) AS name", [values])
     part.db.execute("CREATE TABLE chosen_criterion AS SELECT ?::TEXT AS name", [criterion])
@@ -45,6 +54,8 @@ def selected(source: Observations, options: Options, criterion: str) -> Observat
         if table is PARTICIPANTS:
             continue
         kept = f"FROM memory.main.{table.name} WHERE {_conditions(table, list(chosen))}"
+        if played and "item_id" in table.columns:
+            kept += f" AND {IS_OWN_ITEM}"
         named += [f"SELECT '{role}', {column} {kept}" for column, role in table.participants.items()]
         if CRITERION in table.columns:
             kept += " AND criterion IN (FROM chosen_criterion)"
@@ -52,10 +63,17 @@ def selected(source: Observations, options: Options, criterion: str) -> Observat
             kept += " AND false"
         part.db.execute(f"CREATE VIEW {table.name} AS {kept}")
     everyone = "FROM memory.main.participants"
-    if chosen:
+    if chosen or played:
         everyone += f" SEMI JOIN ({' UNION '.join(named)}) AS named(role, name) USING (role, name)"
     part.db.execute(f"CREATE TABLE participants AS {everyone}")
     return part
+
+
+def _rounds_to_hide(source: Observations, options: Options) -> int:
+    """Visitors' items and votes count only where they are asked for."""
+    if PLAYED_SOURCE in map(_plain, options.where.get("source", [])):
+        return 0
+    return int(source.rows(f"SELECT count(*) FROM items WHERE NOT ({IS_OWN_ITEM})")[0][0])
 
 
 def _conditions(table: Table, chosen: Sequence[str]) -> str:

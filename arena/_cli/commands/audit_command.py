@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
         report = study.report()
         report.table("bias")
         # Taken before rendering, which adds the warnings about the study's other data.
-        warnings = list(report._tables.evidence.warnings)
+        warnings = report._tables.evidence.remarks.warnings()
         result(f"\n{report.render(table='bias').rstrip()}")
         warn(warnings)
     return code

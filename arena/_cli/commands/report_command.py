@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena._analysis.options import CHOICES
+from arena._analysis.options import CHOICES, Options
+from arena._analysis.spec import PARTIAL_OPTIONS
 from arena._analysis.table_list import TABLE_SPECS
 from arena._cli.analysing import (
     add_data_arguments,
@@ -15,8 +16,9 @@ from arena._cli.analysing import (
     write_output,
 )
 from arena._cli.output import note, warn
-from arena._core.errors import ArenaError
+from arena._core.errors import ArenaError, UsageError
 from arena._core.records import ANSWERS, CRITIQUES, ITEMS, PARTICIPANTS, TABLES
+from arena._core.text import listed
 
 if TYPE_CHECKING:
     from arena._report.report import Report
@@ -53,11 +55,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--style-control", action="store_true", help="rate at equal length, Markdown and politeness")
     add("--by", metavar="COLUMN", help="split by a column of the items, a scorer of answers, or criterion")
     add("--focus", metavar="CRITIC", help="the table and figures of a paper on this critic")
+    add(
+        "--anchor",
+        metavar="CRITIC",
+        help="fix this critic's rating at 1000, so ratings stay put as others join",
+    )
     add("--panel", choices=CHOICES["panel"], help="how to pool three or more judges (default: %(default)s)")
     add(
         "--crowd",
         choices=CHOICES["crowd"],
-        help="whether intervals cover the choice of people too (default: sample, from four people up)",
+        help="whether intervals cover the choice of people too (default: sample, from two people up)",
     )
     add("--anytime", action="store_true", help="intervals that stay valid however often you look")
     add(
@@ -77,6 +84,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     format = output_format(args)
+    _check_options_apply(args)
     report = analysed(args)
     if named_files(args) and args.table != "coverage":
         _check_has_ratings(report)
@@ -89,6 +97,24 @@ def run(args: argparse.Namespace) -> int:
     for requirement in requirements:
         note(requirement.sentence)
     return 0 if all(requirement.met for requirement in requirements) else 1
+
+
+def _check_options_apply(args: argparse.Namespace) -> None:
+    """One table that ignored an option would look as if it had followed it."""
+    if args.table in (None, "notes") or args.require or args.figures:
+        return
+    for name in PARTIAL_OPTIONS:
+        tables = [
+            spec.name
+            for spec in TABLE_SPECS.values()
+            if name in spec.takes or (name == "by" and spec.split_by_group)
+        ]
+        if getattr(args, name) != getattr(Options, name) and args.table not in tables:
+            hint = " For one group, use --where." if name == "by" else ""
+            raise UsageError(
+                f"--{name.replace('_', '-')} does not apply to the table {args.table}. "
+                f"It applies to {listed(tables, len(tables))}.{hint}"
+            )
 
 
 def _check_has_ratings(report: "Report") -> None:

@@ -50,7 +50,9 @@ def draw(tables: Tables, width: float) -> Chart | None:
     if not on_one_scale:
         return None
     caption = f"Ratings by {listed(shown)}, with 95% intervals."
-    if len(on_one_scale) > 1:
+    if tables.options.anchor:
+        caption += f" {tables.options.anchor} is fixed at 1000."
+    elif len(on_one_scale) > 1:
         caption += " Each panel is centred on its own critics, so compare ratings only within a panel."
     if rated["critic"].nunique() > _MOST_CRITICS:
         caption += f" The best {_MOST_CRITICS} critics are shown."

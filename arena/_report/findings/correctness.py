@@ -2,11 +2,15 @@
 
 import pandas as pd
 
+from arena._analysis.claims.critics import best
+from arena._analysis.correctness.utility import helps
 from arena._analysis.groups import only_criteria
 from arena._analysis.layout import points
+from arena._analysis.selection.labels import KNOWN_ANSWERS
 from arena._analysis.tables import Tables
-from arena._core.records import NO_CRITIQUE
-from arena._core.text import listed, percent
+from arena._core.records import NO_CRITIQUE, TRUTH
+from arena._core.text import counted, listed, percent
+from arena._report.findings.ranking import leaders, who_else
 from arena._report.leaderboards import rater_order
 from arena._stats.intervals import ALPHA, holm
 
@@ -17,16 +21,16 @@ _LEAST_JUDGEMENTS = 8
 _OFTEN = 0.25
 
 
-def correctness_findings(tables: Tables) -> list[str]:
+def correctness_findings(tables: Tables, by_truth: pd.DataFrame | None) -> list[str]:
+    """`by_truth` is the ranking by `truth`, if there is one."""
     detection = tables.get("detection", overall=True)
     utility = tables.get("utility", overall=True)
-    focus = tables.options.focus
-    helpful = _by_reviser(utility, focus, tables.evidence.earlier_versions)
-    return [*_detection(detection, focus), *_habits(detection), *helpful, *_criteria(tables)]
+    helpful = _by_reviser(tables, utility)
+    return [*_detection(tables, detection, by_truth), *_habits(detection), *helpful, *_criteria(tables)]
 
 
-def _detection(table: pd.DataFrame, focus: str | None) -> list[str]:
-    measured = table.dropna(subset="informedness")
+def _detection(tables: Tables, table: pd.DataFrame, by_truth: pd.DataFrame | None) -> list[str]:
+    focus, measured = tables.options.focus, table.dropna(subset="informedness")
     if measured.empty:
         if table["wrong"].any():
             return ["Every judged answer is wrong, so false alarms cannot be measured."]
@@ -34,7 +38,8 @@ def _detection(table: pd.DataFrame, focus: str | None) -> list[str]:
     if not (measured["low"] > 0).any() and focus not in set(measured["critic"]):
         return ["No critic is shown to tell wrong answers from right ones better than chance."]
     in_focus = measured[measured["critic"] == focus]
-    row = (in_focus if len(in_focus) else measured).iloc[0]
+    on_top = measured[measured["critic"].isin([] if by_truth is None else leaders(by_truth))]
+    row = next(rows for rows in (in_focus, on_top, measured) if len(rows)).iloc[0]
     figures = (
         f"catches {percent(row['recall'], 0)} of wrong answers and accuses "
         f"{percent(row['false_alarm_rate'], 0)} of right ones "
@@ -42,7 +47,14 @@ def _detection(table: pd.DataFrame, focus: str | None) -> list[str]:
     )
     if len(in_focus) or len(measured) == 1:
         return [f"{row['critic']} {figures}."]
-    return [f"At finding errors, {row['critic']} scores highest: it {figures}."]
+    critic = row["critic"]
+    if by_truth is None or on_top.empty:
+        return [f"{critic} {figures}. Nothing compares it with the other critics on the same answers."]
+    claim, critics = best(tables.evidence, TRUTH, critic), counted(len(by_truth), "critic")
+    if claim.is_supported:
+        return [f"At finding errors, {critic} is clearly the best of {critics}: it {figures}."]
+    doubt = claim.objections if claim.doubts else f", but {who_else(by_truth)}."
+    return [f"At finding errors, {critic} leads {critics}{doubt} It {figures}."]
 
 
 def _habits(table: pd.DataFrame) -> list[str]:
@@ -60,37 +72,49 @@ def _habits(table: pd.DataFrame) -> list[str]:
     return sentences
 
 
-def _by_reviser(table: pd.DataFrame, focus: str | None, earlier: list[str]) -> list[str]:
-    """A lift holds for one reviser. Those with earlier settings speak only if there is no other."""
-    current = table[~table["reviser"].isin(earlier)]
+def _by_reviser(tables: Tables, table: pd.DataFrame) -> list[str]:
+    """A lift holds for one reviser. An older version is used only when there is no current one."""
+    current = table[~table["reviser"].isin(tables.evidence.earlier_versions)]
     revisers = list((current if len(current) else table).groupby("reviser"))
     if len(revisers) == 1:
-        return _utility(revisers[0][1], focus)
-    return [f"With the reviser {name}: {' '.join(_utility(rows, focus))}" for name, rows in revisers]
+        return _utility(tables, revisers[0][1])
+    return [f"With the reviser {name}: {' '.join(_utility(tables, rows))}" for name, rows in revisers]
 
 
-def _utility(table: pd.DataFrame, focus: str | None) -> list[str]:
-    tested = table[table["critic"] != NO_CRITIQUE].dropna(subset="p_value")
+def _utility(tables: Tables, table: pd.DataFrame) -> list[str]:
+    focus, tested = tables.options.focus, table[table["critic"] != NO_CRITIQUE].dropna(subset="p_value")
     if tested.empty:
         return ["The revisions have no graded control, so no critique is shown to help."]
-    tested = tested.assign(clear=holm(tested["p_value"].to_numpy()) < ALPHA)
-    helping = tested[tested["clear"] & (tested["lift"] > 0)].sort_values("lift", ascending=False)
-    harming = tested[tested["clear"] & (tested["lift"] < 0)]
+    claims = helps(tables.evidence, tested["reviser"].iloc[0])
+    tested = tested.assign(status=[claims[critic].status for critic in tested["critic"]])
+    helping, contested = (tested[tested["status"] == status] for status in ("supported", "contested"))
+    harming = tested[(holm(tested["p_value"].to_numpy()) < ALPHA) & (tested["lift"] < 0)]
     in_focus = tested[tested["critic"] == focus]
+    answers = (
+        "answers right" if table["right"].any() or not table["wrong"].any() else "of the wrong answers fixed"
+    )
     if len(in_focus):
         row = in_focus.iloc[0]
-        doubt = "" if row["clear"] else ", which could be chance"
-        sentences = [f"Against a second try with no critique, {focus} has a lift of {_lift(row)}{doubt}."]
-    elif helping.empty:
-        sentences = ["No critic is shown to get more answers right than a second try with no critique."]
-    else:
-        names = list(dict.fromkeys(helping["critic"]))
-        best = helping.iloc[0]
-        amount = f": the largest lift is that of {best['critic']}," if len(names) > 1 else ", by"
+        is_settled = row["status"] == "supported" or focus in set(harming["critic"])
+        claim = claims[row["critic"]]
+        doubt = claim.objections if claim.doubts else "." if is_settled else ", which could be chance."
         sentences = [
-            f"Critiques by {listed(names, 5)} get more answers right than a second try with none{amount} "
-            f"{_lift(best)}."
+            f"Against a second try with no critique, {focus} has a lift of {_lift(tables, row)}{doubt}"
         ]
+    elif helping.empty:
+        sentences = [f"No critic is shown to get more {answers} than a second try with no critique."]
+    else:
+        names, top = list(helping["critic"]), helping.iloc[0]
+        amount = f": the largest lift is that of {top['critic']}," if len(names) > 1 else ", by"
+        sentences = [
+            f"Critiques by {listed(names, 5)} get more {answers} than a second try with none{amount} "
+            f"{_lift(tables, top)}."
+        ]
+    if len(contested) and in_focus.empty:
+        row = contested.iloc[0]
+        sentences.append(
+            f"{row['critic']} has a lift of {_lift(tables, row)}{claims[row['critic']].objections}"
+        )
     if len(harming):
         sentences.append(
             f"Critiques by {listed(list(harming['critic'].unique()), 4)} do more harm than good."
@@ -101,8 +125,17 @@ def _utility(table: pd.DataFrame, focus: str | None) -> list[str]:
     return sentences
 
 
-def _lift(row: "pd.Series[float]") -> str:
-    return f"{points(row['lift'])} points ({points(row['low'])} to {points(row['high'])})"
+def _lift(tables: Tables, row: "pd.Series[float]") -> str:
+    """Where only wrong answers were revised, a lift is a share of those, not of all answers."""
+    interval = f"({points(row['low'])} to {points(row['high'])})"
+    if row["right"] or not row["wrong"]:
+        return f"{points(row['lift'])} points {interval}"
+    query = f"SELECT avg((NOT correct)::INTEGER) FROM {KNOWN_ANSWERS} SEMI JOIN items USING (item_id)"
+    ((wrong,),) = tables.evidence.observations.rows(query)
+    overall = (
+        f", or {points(row['lift'] * wrong)} over all answers if no right one is broken" if wrong < 1 else ""
+    )
+    return f"{points(row['lift'])} points of wrong answers {interval}{overall}"
 
 
 def _criteria(tables: Tables) -> list[str]:
@@ -115,9 +148,9 @@ def _criteria(tables: Tables) -> list[str]:
     tops: dict[str, list[str]] = {}
     for criterion, rows in table[table["rater"] == rater].groupby("criterion", sort=False):
         values = rows["mean"] if rows["mean"].notna().all() and _higher_is_better(rows) else rows["rating"]
-        leaders = listed(sorted(rows["critic"][values > values.max() - 1e-6]), 3)
-        tops.setdefault(leaders, []).append(str(criterion))
-    places = "; ".join(f"{leaders} on {listed(criteria, 4)}" for leaders, criteria in list(tops.items())[:4])
+        names = listed(sorted(rows["critic"][values > values.max() - 1e-6]), 3)
+        tops.setdefault(names, []).append(str(criterion))
+    places = "; ".join(f"{names} on {listed(criteria, 4)}" for names, criteria in list(tops.items())[:4])
     return [f"On top by {rater}, though not always beyond chance: {places}."]
 
 

@@ -40,6 +40,10 @@ def _best(tables: Tables) -> list[str]:
         return [said]
     against = "the truth" if evidence.humans is None else "people"
     opening = f"Of {len(single)} raters checked against {against}"
+    failing = single[single.failed > 0].sort_values("failed", ascending=False, kind="stable")
+    if len(failing):
+        failures = listed([f"{row.rater} failed on {row.failed:,}" for row in failing.itertuples()], 3)
+        opening += f", on the comparisons that all answered ({failures})"
     if not best.follows:
         return [f"{opening}, none is shown to follow {'it' if evidence.humans is None else 'them'}. {said}"]
     pairs = paired_judges(testing_part(evidence))

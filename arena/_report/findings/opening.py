@@ -1,5 +1,6 @@
 """Which findings there are, and in what order."""
 
+from arena._analysis.claims.critics import is_useless
 from arena._analysis.groups import only_criteria
 from arena._analysis.tables import Tables
 from arena._core.records import CALIBRATED, HUMANS, TRUTH
@@ -11,12 +12,13 @@ from arena._report.leaderboards import leaderboards
 
 def findings(tables: Tables) -> list[str]:
     found = leaderboards(tables)
-    if TRUTH not in tables.evidence.kinds:
-        # Its ranking favours critics that accuse, or praise, everything. Detection speaks for it.
-        found.pop(TRUTH, None)
-    correctness = correctness_findings(tables)
+    # The finding on detection speaks for the truth.
+    by_truth = None if TRUTH in tables.evidence.kinds else found.pop(TRUTH, None)
+    correctness = correctness_findings(tables, by_truth)
     if found:
         judges = judge_findings(tables) if set(found) - {CALIBRATED, HUMANS} else []
+        if by_truth is not None and is_useless(tables.evidence, next(iter(found))):
+            return [*correctness, *ranking_findings(tables, found), *judges]
         return [*ranking_findings(tables, found), *correctness, *judges]
     if tables.evidence.comparisons:
         return ["The critics cannot be ranked together, because some of them never meet.", *correctness]

@@ -59,11 +59,11 @@ def _play(games: Games, period: IntArray, step: float) -> FloatArray:
     shuffles, n = len(period), games.n_critics
     shuffle, row = np.divmod(np.argsort(period.ravel(), kind="stable"), len(games))
     critic, opponent = games.critic[row] + shuffle * n, games.opponent[row] + shuffle * n
-    outcome, strength = games.outcome[row], np.zeros(shuffles * n)
+    outcome, steps, strength = games.outcome[row], step * games.weights[row], np.zeros(shuffles * n)
     ends = np.cumsum(np.bincount(period.ravel())).tolist()
     for now in map(slice, [0, *ends], ends):
         mine, theirs = critic[now], opponent[now]
-        gain = step * (outcome[now] - chance(strength[mine] - strength[theirs]))
+        gain = steps[now] * (outcome[now] - chance(strength[mine] - strength[theirs]))
         np.add.at(strength, mine, gain)
         np.subtract.at(strength, theirs, gain)
     return strength.reshape(shuffles, n)

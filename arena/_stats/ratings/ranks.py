@@ -49,10 +49,9 @@ def surely_above(fit: Fit) -> BoolArray:
     return apart & (fit.gap > 0)
 
 
-def rank_ranges(fit: Fit) -> tuple[IntArray, IntArray]:
-    """The best and worst rank of each critic within its group, which hold for all critics at once."""
-    above = surely_above(fit)
-    return 1 + above.sum(axis=0), np.bincount(fit.group)[fit.group] - above.sum(axis=1)
+def rank_ranges(above: BoolArray, group: IntArray) -> tuple[IntArray, IntArray]:
+    """The best and worst rank of each critic within its group, given which are surely above which."""
+    return 1 + above.sum(axis=0), np.bincount(group)[group] - above.sum(axis=1)
 
 
 def win_rates(fit: Fit) -> FloatArray:

@@ -15,7 +15,7 @@ from arena._analysis.table_list import TABLE_SPECS
 from arena._stats.agreement import crossed, kappa, krippendorff_alpha, label_counts
 from benchmarks.simulate import World
 from tests.analysis.agreement.voters import copied, evidence_of, renamed, report_of, said
-from tests.analysis.rows import report
+from tests.analysis.rows import remarks, report
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 LABEL = st.sampled_from([0.0, 0.5, 1.0])
@@ -204,4 +204,4 @@ def test_pairs_of_people_do_not_grow_with_the_square_of_a_crowd():
     crowd = said("", "ab" * 25).drop(columns="rater").merge(pd.DataFrame({"rater": range(300)}), how="cross")
     found = evidence_of(crowd.astype({"rater": str}))
     assert len(agreement(found)) == 110 * 109 / 2  # 50 pairs of votes each, of the 300,000 allowed
-    assert any("only the busiest" in warning for warning in found.warnings)
+    assert any("only the busiest" in warning for warning in remarks(found))

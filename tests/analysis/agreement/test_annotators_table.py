@@ -8,6 +8,7 @@ from arena._analysis.evidence import Evidence
 from arena._analysis.options import Options
 from arena._store.snapshot import snapshot
 from arena._voting import people
+from tests.analysis.rows import remarks
 from tests.observed import evidence
 from tests.voting.studies import Room, make_study
 
@@ -79,4 +80,4 @@ def test_the_report_counts_an_excluded_persons_votes_as_their_row_does(tmp_path)
     found = Evidence(snapshot(room.folder.database), Options())
     warn_of_data(found)
     assert list(annotators(found).votes) == [2]
-    assert any("leaves out 2 votes" in warning for warning in found.warnings)
+    assert any("leaves out 2 votes" in warning for warning in remarks(found))

@@ -98,7 +98,7 @@ def test_sentence_claims_no_more_than_the_votes_show(frames, opening):
 
 def test_judge_is_not_praised_for_matching_people_who_vote_at_random():
     found = report_of(*crowd(0.5, items=400, people_wrong=0.5))
-    assert found.agreement.alt_test[0] == "passed"
+    assert found.agreement.alt_test[0] == "contested"
     assert sentence(found).startswith("judge is not shown to follow people, though it passes")
 
 

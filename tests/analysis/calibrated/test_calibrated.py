@@ -20,6 +20,7 @@ from benchmarks.plan import after_close_ranks
 from benchmarks.replays import files, scenarios
 from benchmarks.simulate import World
 from tests.analysis.agreement.voters import KEY, copied, evidence_of, renamed, said
+from tests.analysis.rows import remarks
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error::RuntimeWarning")]
 FIGURES = ["rating", "low", "high", "rank_best", "rank_worst"]
@@ -31,7 +32,7 @@ def ranking(found, rater="calibrated"):
 
 
 def warned(found, words):
-    return any(words in warning for warning in found.warnings)
+    return any(words in warning for warning in remarks(found))
 
 
 def study(items=200, votes=150, seed=0, critics=4):

@@ -10,6 +10,7 @@ from arena._analysis.calibrated.draw_weights import drawn
 from arena._analysis.calibrated.judges_worth import judges_worth
 from arena._stats.calibration.vote_weights import vote_weights
 from tests.analysis.agreement.voters import evidence_of, said
+from tests.analysis.rows import remarks
 from tests.observed import evidence
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -53,13 +54,13 @@ def test_calibrated_undoes_strongly_uneven_draws(form):
         unweighted.append(found.humans.outcome.mean())
     assert np.mean(unweighted) > 0.8  # a gap of 1.4 in log-odds
     assert np.mean(gaps) == pytest.approx(0, abs=0.2)
-    assert not any("random sample" in warning for warning in found.warnings)
+    assert not any("random sample" in warning for warning in remarks(found))
 
 
 def test_uneven_draws_bring_a_warning_to_the_agreement_table():
     found = evidence_of(*lopsided_votes(0, "pool"))
     agreement(found)
-    assert any("describe only the comparisons that were drawn" in warning for warning in found.warnings)
+    assert any("describe only the comparisons that were drawn" in warning for warning in remarks(found))
 
 
 def test_later_votes_on_a_comparison_leave_its_weight_alone():
@@ -76,7 +77,7 @@ def test_rows_with_no_chance_are_taken_as_random_and_counted():
     votes.iloc[:30, -2:] = np.nan
     found = evidence_of(judge, votes)
     assert judges_worth(found).sampling[0] == "partly assumed"
-    assert any("recorded for 30 of their 200 comparisons" in warning for warning in found.warnings)
+    assert any("recorded for 30 of their 200 comparisons" in warning for warning in remarks(found))
 
 
 def test_scores_carry_the_chance_of_their_item():

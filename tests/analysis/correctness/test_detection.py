@@ -35,7 +35,9 @@ def test_realmistake_gives_its_known_counts_and_is_not_ranked_by_f1(realmistake)
 
 
 def test_the_findings_on_realmistake_name_the_best_critic_and_those_that_accuse_everything(realmistake):
-    assert "gpt-4-0125-preview scores highest" in realmistake.findings[0]
+    assert (
+        "gpt-4-0125-preview leads 12 critics, but gpt-4-0613 could also be first" in realmistake.findings[0]
+    )
     assert "Llama-2-70b-chat-hf and Llama-2-13b-chat-hf accuse nearly everything" in " ".join(
         realmistake.findings
     )
@@ -98,10 +100,12 @@ def test_intervals_of_informedness_hold_the_truth(wrong, right, recall, alarms):
     assert 0.93 < np.mean((found.low <= recall - alarms) & (recall - alarms <= found.high)) < 0.97
 
 
-def test_a_claim_won_by_accusing_everything_says_so():
+def test_accusing_everything_wins_no_claim_where_most_answers_are_wrong():
     items = pd.DataFrame({"item_id": range(100), "answer_correct": [n >= 90 for n in range(100)]})
     says = [(n, "harsh", True) for n in range(100)] + [(n, "careful", n < 45) for n in range(100)]
     says += [(n, "kind", False) for n in range(100)]
     found = arena.analyze(items, pd.DataFrame(says, columns=["item_id", "critic", "finds_error"]))
-    assert found.require("harsh>careful").sentence.endswith("is 0.00, and that of careful is 0.50.")
+    assert not found.require("harsh>careful")
+    assert found.require("careful>harsh").win_rate == pytest.approx(0.5 + (0.5 - 0) / 4)
+    assert found.leaderboard.critic[0] == "careful"
     assert found.require("careful>kind") and "But" not in found.require("careful>kind").sentence

@@ -88,9 +88,9 @@ def test_people_who_agree_cost_nothing():
 
 
 @pytest.mark.parametrize(
-    ("people", "crowd", "said_so"), [(3, None, True), (3, "sample", False), (4, None, False)]
+    ("people", "crowd", "said_so"), [(3, "fixed", True), (3, "sample", False), (2, None, False)]
 )
-def test_too_few_people_are_said_to_speak_for_themselves(people, crowd, said_so):
+def test_people_who_are_taken_as_fixed_are_said_to_speak_for_themselves(people, crowd, said_so):
     found = evidence_of(with_tastes(*[12] * people, each=20), crowd=crowd)
     leaderboard(found)
     assert warned(found, "describes these people") is said_so
@@ -118,11 +118,12 @@ def test_an_anytime_interval_and_its_p_value_agree():
         assert (found.low > 0.5, found.p_value < 0.05) == (parted, parted)
 
 
-def test_one_person_who_makes_the_lead_is_named_in_the_findings():
+def test_one_person_who_makes_the_lead_is_named_and_supports_no_claim():
     others = with_tastes(*[14] * 4, each=30)
     keen = said("keen", " " * 200 + "aaaab" * 40)
     tables = Tables(observed(verdicts=pd.concat([others, keen])), Options())
-    assert "One person drives a result: without keen" in " ".join(findings(tables))
+    assert "clearly" not in " ".join(findings(tables))
+    assert warned(tables.evidence, "One person drives a result: without keen")
     calm = evidence_of(others, said("calm", " " * 200 + "ab" * 15))
     leaderboard(calm)
     assert not warned(calm, "drives")
@@ -142,18 +143,18 @@ def careful_and_careless():
     return observed(verdicts=pd.concat([careful[1::2], turned, careless]), checks=checks)
 
 
-def test_a_careless_person_is_named_and_does_not_turn_the_headline_in_silence():
+def test_a_person_who_failed_the_attention_checks_is_left_out_and_named():
     tables = Tables(careful_and_careless(), Options())
     flags = tables.get("annotators").set_index("rater")["flags"].dropna()
     assert flags.to_dict() == {
         "lazy": "checks: failed 2 of 2; speed: 2.0 s a vote, where 20.0 s is usual; "
         "side: picked the first in 30 of 30"
     }
-    first, second = findings(tables)[:2]
-    assert "x has the top rating" in first
-    assert "without lazy" in second and "y is on top" in second
-    warnings = " ".join(tables.warnings())
-    assert "1 person stands out: lazy" in warnings and "position bias" not in warnings
+    assert list(tables.get("annotators").query("excluded").rater) == ["lazy"]
+    assert "y has the top rating" in findings(tables)[0]
+    assert tables.warnings() == [
+        "The report leaves out 30 votes by 1 person who failed the attention checks: lazy."
+    ]
 
 
 def test_someone_who_votes_against_everyone_stands_out_and_a_fixed_order_marks_nobody():

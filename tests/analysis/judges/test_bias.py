@@ -16,6 +16,7 @@ from benchmarks.panels import as_verdicts, votes_on
 from benchmarks.self_preference import is_flagged
 from benchmarks.simulate import World
 from tests.analysis.agreement.voters import copied
+from tests.analysis.rows import remarks
 from tests.observed import evidence, observed
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -168,7 +169,7 @@ def test_a_likert_judge_alone_shows_its_mean_and_its_ties():
 def test_a_judge_on_a_longer_scale_than_peoples_is_not_silently_called_inflated(top, warnings):
     found = evidence(scores=scores("j", [top, 6], [5, 2]) + scores("ann", [7, 4], [3, 1], "human"))
     likert(found)
-    assert sum("scales differ" in warning for warning in found.warnings) == warnings
+    assert sum("scales differ" in warning for warning in remarks(found)) == warnings
 
 
 @pytest.mark.parametrize(
@@ -207,4 +208,4 @@ def test_one_odd_score_does_not_remove_a_rater_from_the_likert_tables(odd, kept)
     )
     assert score_distribution(found).groupby("rater").n.sum().to_dict() == {"humans": 6, "j": kept}
     assert likert(found).critiques[0] == kept - 2
-    assert len(found.warnings) == 8 - kept
+    assert len(remarks(found)) == 8 - kept

@@ -10,6 +10,7 @@ from arena._analysis.panel.pooled_scores import pooled_scores
 from arena._analysis.panel.tables import error_correlation, panel_table
 from arena._analysis.rankings.leaderboard import leaderboard
 from benchmarks.panels import as_scores, as_verdicts, bloc_on_yes, bloc_panel, votes_on
+from tests.analysis.rows import remarks
 from tests.observed import evidence, observed
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error")]
@@ -65,7 +66,7 @@ def test_a_panel_that_its_table_describes_has_a_leaderboard():
 def test_two_judges_are_no_panel():
     found = evidence({"panel": "ising"}, verdicts=one_item("a", "a"))
     assert panel(found) is None
-    assert found.warnings == ["There is no panel: it needs 3 judges, and there are only j0 and j1."]
+    assert remarks(found) == ["There is no panel: it needs 3 judges, and there are only j0 and j1."]
     assert panel_table(found).empty
     assert list(error_correlation(found).columns[:4]) == ["pooled", "rater", "other", "correlation"]
 
@@ -85,7 +86,7 @@ def test_without_people_the_panel_is_a_majority_and_says_what_would_settle_it():
     assert table.differs_from_majority["majority"] == 0
     assert table.differs_from_majority["ising"] > 0.15
     assert table.agreement.isna().all()
-    assert any("About 50 human votes" in warning for warning in found.warnings)
+    assert any("About 50 human votes" in warning for warning in remarks(found))
 
 
 @pytest.mark.parametrize("labels", [0, 1_000])
@@ -127,7 +128,7 @@ def test_a_handful_of_votes_chooses_nothing():
     votes, truth = bloc_panel(np.random.default_rng(4), rows=40, independent=2, bloc=3)
     found = evidence(verdicts=pd.concat([as_verdicts(votes), people(truth[:4])]))
     assert list(decided(found)) == list(np.sign(votes.sum(axis=1)))
-    assert "people voted on only 4 of them" in found.warnings[0]
+    assert "people voted on only 4 of them" in remarks(found)[0]
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -170,7 +171,7 @@ def test_ising_class_without_texts_is_ising_and_says_so():
     verdicts = as_verdicts(bloc_panel(np.random.default_rng(7), rows=100, independent=3, bloc=2)[0])
     found = evidence({"panel": "ising-class"}, verdicts=verdicts)
     assert list(decided(found)) == list(decided(evidence({"panel": "ising"}, verdicts=verdicts)))
-    assert "the texts are missing or equally long, so ising decides" in found.warnings[0]
+    assert "the texts are missing or equally long, so ising decides" in remarks(found)[0]
 
 
 @pytest.mark.parametrize("judges", [3, 12])
@@ -237,7 +238,7 @@ def test_fifty_gold_labels_lift_the_panel_of_real_judges(shared_data):
 def test_without_people_the_best_real_judges_are_not_said_to_add_least(shared_data):
     found = evidence(verdicts=pd.read_csv(shared_data / "llmbar" / "judges.csv"))
     assert not scorecard(found).set_index("rater").adds.idxmin().startswith("GPT-4")
-    assert any("A mistake that most of them share cannot be seen" in warning for warning in found.warnings)
+    assert any("A mistake that most of them share cannot be seen" in warning for warning in remarks(found))
 
 
 def test_without_people_a_guesser_adds_least():

@@ -1,0 +1,169 @@
+"""Whether the data support a claim such as `new>old`, in a sentence that can be quoted."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+from arena._analysis.agreement.standings import standings
+from arena._analysis.claims.claim import Status
+from arena._analysis.claims.critics import Decision, beats, better, deciding_tests, passes
+from arena._analysis.claims.parsing import parse_claim
+from arena._analysis.crowd.sampled import sole_voter
+from arena._analysis.evidence import Evidence
+from arena._analysis.groups import only_criteria, parts
+from arena._analysis.judges.bias import flagged_probes
+from arena._analysis.rankings.fits import fits
+from arena._analysis.rankings.leaderboard import shown_above
+from arena._analysis.rankings.pair_tests import PairTest
+from arena._core.records import CALIBRATED, HUMANS, PANEL, TRUTH
+from arena._core.text import counted, listed, percent
+
+_MOST_QUOTED = 6
+_PEOPLES_VOTES = "people's votes"
+_WORDS = {"supported": "supported", "unsettled": "not supported", "contested": "contested, so not supported"}
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """True if the data support the claim. The figures are NaN if nothing links the two critics."""
+
+    status: Status
+    sentence: str
+    #: The rater whose figures these are. Where several must agree, it is the least sure.
+    rater: str | None = None
+    #: The first critic's win rate less the second's, from -1 to 1, and its 95% interval.
+    difference: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    #: The first critic's, with a tie as half a win.
+    win_rate: float = math.nan
+    #: As in `head_to_head`.
+    p_value: float = math.nan
+    #: Under `by`, the result in each group. The figures above are for all items.
+    groups: dict[str, "Requirement"] = field(default_factory=dict, repr=False)
+    #: If it is contested, a sentence for each check that overturns it.
+    doubts: list[str] = field(default_factory=list)
+
+    @property
+    def met(self) -> bool:
+        return self.status == "supported"
+
+    def __bool__(self) -> bool:
+        return self.met
+
+    def __str__(self) -> str:
+        return self.sentence
+
+
+def check_requirement(evidence: Evidence, claim: str) -> Requirement:
+    """Under `by`, the claim must be supported in every group."""
+    groups = {} if evidence.options.by is None else parts(evidence)
+    raters = list(dict.fromkeys(name for each in (evidence, *groups.values()) for name in fits(each)))
+    if evidence.humans is not None and not evidence.is_human.all():
+        raters.append(CALIBRATED)
+    rater, critic, rival = parse_claim(claim, evidence.critics, raters)
+    overall = _check(evidence, rater, critic, rival)
+    if not groups:
+        return replace(overall, sentence=f"{critic}>{rival} is {_WORDS[overall.status]}. {overall.sentence}")
+
+    found = {label: _check(part, rater, critic, rival) for label, part in groups.items()}
+    by, failed = evidence.options.by, [f'"{label}"' for label, one in found.items() if not one.met]
+    where = f"not supported where {by} is {listed(failed)}" if failed else f"supported in every group of {by}"
+    # Groups that fail come first, so that they are never the ones cut.
+    quoted = sorted(found, key=lambda label: found[label].met)[:_MOST_QUOTED]
+    lines = [f"{critic}>{rival} is {where}."]
+    lines += [
+        f'Where {by} is "{label}": {_WORDS[found[label].status]}. {found[label].sentence}' for label in quoted
+    ]
+    doubts = [f'Where {by} is "{label}": {doubt}' for label, one in found.items() for doubt in one.doubts]
+    status: Status = "contested" if doubts else "unsettled" if failed else "supported"
+    return replace(overall, status=status, sentence="\n".join(lines), groups=found, doubts=doubts)
+
+
+def quotable(evidence: Evidence, test: PairTest) -> str:
+    """One sentence with the win rate, its interval, the p-value and what they rest on."""
+    interval = "anytime-valid 95% interval" if evidence.options.anytime else "95% interval"
+    figures = [f"{interval} {percent(test.low)} to {percent(test.high)}", _p(test.p_value)]
+    if test.pairs > 1:
+        figures[1] += f" after Holm's correction for {test.pairs:,} pairs"
+    rate = f"a {'fitted ' if test.fitted else ''}win rate of {percent(test.win_rate)}"
+    whose, person = test.rater, None
+    if test.rater in (HUMANS, CALIBRATED):
+        person = sole_voter(evidence, [test.critic, test.opponent])
+        whose = f"{person} alone" if person and test.rater == HUMANS else whose
+    if test.rater == CALIBRATED:
+        basis = f", from {f'the votes of {person} alone' if person else _PEOPLES_VOTES} and the judges' help"
+    elif not test.comparisons:
+        basis = ", whom it never met"
+    else:
+        basis = f" in {counted(test.comparisons, 'comparison')}"
+    if test.rater != CALIBRATED and fits(evidence)[test.rater].comparisons.weight is not None:
+        basis += (
+            f", with {'right and wrong answers' if test.rater == TRUTH else 'the two orders'} weighed equally"
+        )
+    style = ", at equal style" if evidence.options.style_control else ""
+    claim = f"{test.critic} has {rate} against {test.opponent}{basis}"
+    return f"By {whose}{style}, {claim} ({'; '.join(figures)})."
+
+
+def _check(evidence: Evidence, rater: str | None, critic: str, rival: str) -> Requirement:
+    """With the reasons as its sentence."""
+    tests = deciding_tests(evidence, critic, rival, rater)
+    if not tests:
+        unlinked = f"No comparisons{f' by {rater}' if rater else ''} link the two critics."
+        return Requirement("unsettled", only_criteria(evidence) or unlinked)
+    if rater is None:
+        decision = better(evidence, critic, rival)
+    else:
+        decision = Decision(beats(evidence, tests[0], preference_only=True), tests)
+    claim = decision.claim
+    passed = claim.status != "unsettled"
+    telling = sorted((test for test in tests if passes(test) == passed), key=lambda test: test.low)
+    doubts, weakest = list(map(str, claim.doubts)), telling[0]
+    sentences = [*(quotable(evidence, test) for test in telling[:_MOST_QUOTED]), *doubts]
+    if claim.is_supported:
+        sentences += _limits(evidence.whole, [test.rater for test in tests])
+    elif not passed:
+        sentences += _what_else_holds(evidence, weakest)
+    lead, low, high = (2 * rate - 1 for rate in (weakest.win_rate, weakest.low, weakest.high))
+    figures = weakest.rater, lead, low, high, weakest.win_rate, weakest.p_value
+    return Requirement(claim.status, " ".join(sentences), *figures, doubts=doubts)
+
+
+def _what_else_holds(evidence: Evidence, test: PairTest) -> list[str]:
+    """For a test that did not pass."""
+    sentences = []
+    if test.low > 0.5 and evidence.options.focus not in (test.critic, test.opponent):
+        sentences.append(
+            f"Alone, this pair has {_p(test.p_alone)}. If you set out to test {test.critic}, "
+            f"put it in focus (--focus) to correct over its pairs only."
+        )
+    if shown_above(evidence, test.rater)[
+        evidence.critics.index(test.critic), evidence.critics.index(test.opponent)
+    ]:
+        sentences.append(
+            f"The ratings do put {test.critic} higher, but they also draw on results against other critics."
+        )
+    return sentences
+
+
+def _limits(evidence: Evidence, raters: list[str]) -> list[str]:
+    """What stands between these raters' verdicts and people's."""
+    models = [rater for rater in raters if rater == PANEL or rater in evidence.kinds]
+    if not models:
+        return []
+    checked = standings(evidence)
+    following = set() if evidence.humans is None else set(checked.rater[checked.follows])
+    doubted = [rater for rater in models if rater not in following]
+    opening = "There are no human votes, so" if evidence.humans is None else "But"
+    doubts = [f"{opening} {listed(doubted)} {_is(doubted)} not shown to follow people."] if doubted else []
+    flags = flagged_probes(evidence).items()
+    biased = [f"{rater} ({', '.join(probes)})" for rater, probes in flags if {rater, PANEL} & set(models)]
+    return [*doubts, f"Bias is flagged in {listed(biased, 4)}."] if biased else doubts
+
+
+def _is(names: list[str]) -> str:
+    return "is" if len(names) == 1 else "are"
+
+
+def _p(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
