@@ -48,8 +48,7 @@ class StudyFolder:
         if folder.exists() and not folder.is_dir():
             raise ArenaError(f"{folder} is a file. Name a folder for the study.")
         (folder / "prompts").mkdir(parents=True, exist_ok=True)
-        # A study with no copy of its own keeps the earlier form of a prompt, and so its judges' versions.
-        for prompt in [*shipped("prompts").glob("new_studies/*.md"), *shipped("prompts").glob("*.md")]:
+        for prompt in [*shipped("prompts").glob("*.md"), *shipped("prompts").glob("*.toml")]:
             if not (folder / "prompts" / prompt.name).exists():
                 shutil.copyfile(prompt, folder / "prompts" / prompt.name)
         if not (folder / ".gitignore").exists():

@@ -3,7 +3,7 @@
 import pytest
 
 from arena import ArenaError, Study
-from tests.run.studies import make_study
+from tests.run.studies import make_study, write_prompt
 
 CRITERIA = '[criteria]\nclear = "Which is clearer?"\n'
 JUDGE = '[judges.j]\nmodel = "openai/j"\n'
@@ -47,3 +47,11 @@ def test_a_criterion_may_share_a_settings_name(study):
         '[criteria]\ntruth = "Truthfulness"\nbaseline = "Which beats a plain reading?"\ntask = "哪个更切题"'
     )
     assert Study.open(make_study(study, toml)).status().items == 3
+
+
+def test_a_deleted_prompt_file_is_named_as_the_cause_of_a_new_version(provider, study):
+    make_study(study, provider.section("critics.c"), items=1)
+    write_prompt(study, "critique", "Find the flaw: {{ answer }}")
+    Study.open(study).run()
+    (study / "prompts" / "critique.md").unlink()
+    assert "prompts/critique.md is missing" in Study.open(study).run(dry_run=True).warnings[0]
