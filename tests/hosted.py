@@ -133,9 +133,13 @@ class _Handler(Handler):
         if isinstance(fault, Fault):
             raise _Refused(fault)
 
-    def _create(self, label, calls):
+    def _create(self, label, calls, route=""):
+        """Only OpenAI's and Azure's batches have a route, and files."""
         self._step("create")
         batch = self.hosted.start(label, calls, self.key)
+        batch.route = route
+        if route and not batch.error:
+            self.hosted.files |= {f"{batch.id}-out": [], f"{batch.id}-err": []}
         self._step("created")
         return batch
 
@@ -181,11 +185,8 @@ class _Handler(Handler):
         asked = json.loads(self.sent)
         rows = self.hosted.files[asked["input_file_id"]]
         assert {(row["method"], row["url"]) for row in rows} == {("POST", asked["endpoint"])}
-        batch = self._create(asked["input_file_id"], [(row["custom_id"], row["body"]) for row in rows])
-        batch.route = asked["endpoint"]
-        if not batch.error:
-            self.hosted.files |= {f"{batch.id}-out": [], f"{batch.id}-err": []}
-        return self._openai(batch)
+        calls = [(row["custom_id"], row["body"]) for row in rows]
+        return self._openai(self._create(asked["input_file_id"], calls, asked["endpoint"]))
 
     def openai_list(self):
         page, more = self._page(self.query.get("after"))

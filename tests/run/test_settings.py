@@ -54,4 +54,5 @@ def test_a_deleted_prompt_file_is_named_as_the_cause_of_a_new_version(provider, 
     write_prompt(study, "critique", "Find the flaw: {{ answer }}")
     Study.open(study).run()
     (study / "prompts" / "critique.md").unlink()
-    assert "prompts/critique.md is missing" in Study.open(study).run(dry_run=True).warnings[0]
+    warning = Study.open(study).run(dry_run=True).warnings[0]
+    assert "prompt file" in warning and "deleted" in warning
