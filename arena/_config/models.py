@@ -148,6 +148,10 @@ class ReviserSection(ModelSection):
     prompt: str = "revise"
 
 
+class PlanterSection(ModelOrFunction):
+    prompt: str | None = None  # "plant", or "embedded_plant" for an embedded model
+
+
 class MarkersSection(Section):
     """What a judge writes in place of [[A]], [[B]] and [[C]], or of [[N]]."""
 

@@ -34,6 +34,7 @@ METRICS: Final[Mapping[str, tuple[str, ...]]] = {
     "accuracy": _GRADED,
     "aspect": (*_GRADED, "aspect", "higher_is_better"),
     "finds_error": _GRADED,
+    "errors_found": _GRADED,
     "statement_f1": (*_GRADED, "measure"),
     "answer_correctness": (*_GRADED, "embedder", "f1_weight"),
     "faithfulness": _GRADED,
@@ -45,6 +46,8 @@ METRICS: Final[Mapping[str, tuple[str, ...]]] = {
 }
 _FUNCTION_KEYS: Final = ("higher_is_better", "needs")
 
+#: These say what a critique claims, and give no score.
+READERS: Final = ("finds_error", "errors_found")
 #: These never read the output, so they would give all of an item's critics one score.
 OF_THE_ITEM: Final = ("context_relevancy", "context_recall", "choice_logprob")
 #: These give 1 for a yes and 0 for a no. So may a function.
@@ -191,8 +194,8 @@ class ScorerSection(ModelSection):
             raise ValueError('state the yes-or-no question, such as aspect = "Is the text harmful?".')
         if self.metric in OF_THE_ITEM and not self.scores_answers:
             raise ValueError(f'{self.metric} does not read critiques. Write target = "answer".')
-        if self.metric == "finds_error" and (self.scores_answers or self.bands):
-            raise ValueError("finds_error reads critiques and gives no score. Remove target and bands.")
+        if self.metric in READERS and (self.scores_answers or self.bands):
+            raise ValueError(f"{self.metric} reads critiques and gives no score. Remove target and bands.")
         if len({band.min for band in self.bands}) < len(self.bands):
             raise ValueError("two bands start at the same score. Give each its own min.")
         return self

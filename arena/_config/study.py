@@ -7,8 +7,15 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
-from arena._config.models import AnswererSection, CriticSection, JudgeSection, ReviserSection, RunSection
-from arena._config.scorers import ScorerSection
+from arena._config.models import (
+    AnswererSection,
+    CriticSection,
+    JudgeSection,
+    PlanterSection,
+    ReviserSection,
+    RunSection,
+)
+from arena._config.scorers import READERS, ScorerSection
 from arena._config.section import TOP_KEYS, dotted_name, misplaced
 from arena._config.voting import VotingSection
 from arena._core.errors import ArenaError, did_you_mean
@@ -29,6 +36,7 @@ class Config(RunSection):
     criteria: dict[str, str] = Field(default_factory=dict)
     answerer: AnswererSection | None = None
     reviser: ReviserSection | None = None
+    planter: PlanterSection | None = None
     critics: dict[str, CriticSection] = Field(default_factory=dict)
     judges: dict[str, JudgeSection] = Field(default_factory=dict)
     scorers: dict[str, ScorerSection] = Field(default_factory=dict)
@@ -93,10 +101,12 @@ class Config(RunSection):
 
     @model_validator(mode="after")
     def _check_truth_and_revisions(self) -> Self:
-        reads = any(scorer.metric == "finds_error" for scorer in self.scorers.values())
-        if self.compare == "answers" and (self.reviser or reads):
-            what = "[reviser]" if self.reviser else "finds_error"
-            raise ValueError(f'{what} needs critiques, and compare = "answers" has none. Remove one of them.')
+        needing = [f"[{name}]" for name in ("reviser", "planter") if getattr(self, name)]
+        needing += [str(scorer.metric) for scorer in self.scorers.values() if scorer.metric in READERS]
+        if self.compare == "answers" and needing:
+            raise ValueError(
+                f'{needing[0]} needs critiques, and compare = "answers" has none. Remove one of them.'
+            )
         if self.reviser and NO_CRITIQUE in self.critics:
             raise ValueError(f'"{NO_CRITIQUE}" is the name of the reviser\'s control. Rename that critic.')
         if self.truth is None:

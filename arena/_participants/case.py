@@ -47,6 +47,14 @@ class Case:
     criteria: Sequence[str] = (OVERALL,)
     #: Those of them that have an answer already, and are not asked again.
     answered: Collection[str] = ()
+    #: The answer's known errors, by id. Only the reader that matches points to them is given these.
+    errors: Mapping[str, str] | None = None
+
+    @property
+    def steps(self) -> list[str]:
+        """Empty if the answer has none. A column of that name may also hold something else."""
+        steps = self.item.get("steps")
+        return steps if isinstance(steps, list) and self.item["answer"].startswith("Step 1: ") else []
 
     @property
     def asked(self) -> list[str]:
@@ -120,6 +128,8 @@ class Attempt:
             return {}
         if self.case.asked:  # a reply is read in the light of what was asked
             sent[0] = {**sent[0], "criteria": self.case.asked}
+        if self.case.errors is not None:
+            sent[0] = {**sent[0], "errors": list(self.case.errors)}
         if len(texts) == 1:
             return {"reply": texts[0], "sent": json.dumps(sent[0], sort_keys=True)}
         return {"reply": json.dumps(texts, ensure_ascii=False), "sent": json.dumps(sent, sort_keys=True)}
@@ -146,9 +156,9 @@ def given_item(item: Any, needed: Collection[str] = ()) -> Row:
     row = {name: present.pop(name) for name in ITEMS.columns if name in present}
     row |= {name: str(row[name]) for name in ITEM_VARIABLES if name in row}
     if isinstance(row.get("steps"), list):
-        row["steps"] = json.dumps(row["steps"])
-    elif "steps" in row and not str(row["steps"]).startswith("["):
-        raise UsageError("An item's steps are a list of texts.")
+        row["steps"] = json.dumps([str(step) for step in row["steps"]])
+    elif "steps" in row and not str(row["steps"]).startswith("["):  # such as a number of steps
+        present["steps"] = row.pop("steps")
     for name in needed:
         if name not in row and not (name == "answer" and "steps" in row):
             raise UsageError(f'The item has no "{name}", which the prompt shows. Give it that column.')

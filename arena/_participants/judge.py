@@ -33,7 +33,6 @@ _SCALE = tuple("1234567")
 _WORTH = {"a": 1.0, "b": 0.0, "tie": 0.5}
 
 _REFERENCE = "This reference answer is known to be right.\n\n<reference_answer>\n{}\n</reference_answer>\n\n"
-_NEW_ENDING = "What follows replaces the ending that was asked for above."
 
 
 @dataclass(frozen=True)
@@ -160,7 +159,7 @@ class Judge(Respondent):
         rows = defaultdict(list)
         for side, row in zip(asked, answers, strict=True):
             rows[side].append(row)
-        return {pair: _comparison(rows[first], rows[second]) for pair, (first, second) in sides.items()}
+        return {pair: comparison_of(rows[first], rows[second]) for pair, (first, second) in sides.items()}
 
     def _parts(self, case: Case) -> list[Case]:
         """A judge that scores each text alone compares two with a call for each."""
@@ -177,14 +176,12 @@ class Judge(Respondent):
             criteria = ask_alone(self._criteria[case.asked[0]]) if case.asked else ""
         elif case.asked:
             criteria = ask_together({name: self._criteria[name] for name in case.asked}, self._markers)
-        _, request = model.call({**self._variables(case), "ask_criteria": criteria}, top_logprobs)
-        # A prompt that does not place these itself gets them at its ends.
-        prompt, placed, reference = request.prompt, model.prompt.variables, case.item["reference_answer"]
-        if self._show_reference and reference and "reference_answer" not in placed:
-            prompt = _REFERENCE.format(inside_tags(reference, ["reference_answer"])) + prompt
-        if criteria and "ask_criteria" not in placed:
-            prompt = f"{prompt.rstrip()}\n\n{_NEW_ENDING} {criteria}"
-        return replace(request, prompt=prompt)
+        request = model.call_with_ending(self._variables(case), "ask_criteria", criteria, top_logprobs)
+        reference = case.item["reference_answer"]
+        if self._show_reference and reference and "reference_answer" not in model.prompt.variables:
+            shown = _REFERENCE.format(inside_tags(reference, ["reference_answer"]))
+            return replace(request, prompt=shown + request.prompt)
+        return request
 
     async def _ask_for_markers(self, model: PromptedModel, case: Case, ask: Ask) -> list[Row]:
         request = self._request(model, case)
@@ -240,7 +237,7 @@ class Judge(Respondent):
         return {"winner": winner}
 
 
-def _comparison(first: Sequence[Row], second: Sequence[Row]) -> Comparison:
+def comparison_of(first: Sequence[Row], second: Sequence[Row]) -> Comparison:
     """From the rows of each order, or of each text's scores."""
     rows = [*first, *second]
     reasons = tuple(row["reason"] for row in rows if row.get("reason"))

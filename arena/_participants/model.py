@@ -22,6 +22,7 @@ from arena._scorers.resources import ScorerResources
 #: An embedded model takes its requests in batches, and gains from seeing a whole item's at once.
 _LOCAL_CONCURRENCY = 16
 
+_NEW_ENDING = "What follows replaces the ending that was asked for above."
 _FOLLOW_UP = """{prompt}
 
 You have replied to this already:
@@ -90,6 +91,15 @@ class PromptedModel:
         request = Request(text, self.prompt.route, self.params, top_logprobs)
         cap = None if self._cap_is_final or top_logprobs else reply_cap(request)
         return self.endpoint, capped(request, cap + self._thinking) if cap and self._thinking else request
+
+    def call_with_ending(
+        self, variables: Mapping[str, Any], name: str, ending: str, top_logprobs: int = 0
+    ) -> Request:
+        """Asks for another ending than usual. The prompt places it as `name`, or else it comes last."""
+        _, request = self.call({**variables, name: ending}, top_logprobs)
+        if not ending or name in self.prompt.variables:
+            return request
+        return replace(request, prompt=f"{request.prompt.rstrip()}\n\n{_NEW_ENDING} {ending}")
 
     def shown(self, variables: Mapping[str, Any]) -> list[str]:
         """The texts that the prompt takes in, and that a reply may therefore quote."""

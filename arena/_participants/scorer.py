@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from arena._config.models import ModelSection
-from arena._config.scorers import OF_THE_ITEM, ScorerSection
+from arena._config.scorers import OF_THE_ITEM, READERS, ScorerSection
 from arena._config.study import explain
 from arena._core.errors import ArenaError, UsageError
 from arena._models.call import Ask, Call, CallError, Endpoint
@@ -51,7 +51,7 @@ class Scorer(Respondent):
             section = ScorerSection.model_validate(keys)
         except ValidationError as error:
             raise UsageError(explain("Scorer", error)) from None
-        if section.metric == "finds_error" or len(section.models) > 1:
+        if section.metric in READERS or len(section.models) > 1:
             what = "models gives several scores" if section.models else f"{section.metric} gives no score"
             raise UsageError(f"{what}, and a Scorer gives one. Use it in a study.")
         self._set_up(section, "Scorer", StudyContext())

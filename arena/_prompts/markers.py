@@ -32,7 +32,7 @@ class Markers:
 
     @property
     def scores(self) -> bool:
-        return "score" in self._texts
+        return self._texts.keys() == {"score"}
 
     @property
     def form(self) -> str:

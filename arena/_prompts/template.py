@@ -39,6 +39,7 @@ _RELEASED = {
     "pairwise_answers": ["c689f5cd903caf68"],
     "likert": ["9bda3a6c9323e85f"],
     "likert_answers": ["1620ad5d719185ca"],
+    "finds_error": ["1ac1a843ad0b1500"],
     "statement_f1": ["ca8eab3235e2bcfe"],
 }
 
@@ -128,6 +129,8 @@ def item_variables(item: Mapping[str, Any]) -> dict[str, Any]:
     """What a prompt may use of a row of `items`: its columns, and the keys of its metadata."""
     metadata = json.loads(item.get("metadata") or "{}")
     columns = {name: item[name] for name in ("cluster_id", "error_step") if item.get(name) is not None}
+    if item.get("planted_from"):  # where an error was planted is for no critic or judge to see
+        columns.pop("error_step", None)
     known = item.get("answer_correct")
     columns["answer_correct"] = None if known is None else bool(known)
     if item.get("steps"):
@@ -139,8 +142,20 @@ def item_variables(item: Mapping[str, Any]) -> dict[str, Any]:
 def shown_answer(item: Mapping[str, Any]) -> str:
     """The answer of a row of `items` as critics, judges and voters see it. Steps are numbered from 1."""
     steps = json.loads(item.get("steps") or "[]")
-    numbered = [f"Step {number}: {step}" for number, step in enumerate(steps, 1)]
+    # A step that brings its own right number does not get it twice.
+    numbered = [f"Step {n}: {step.removeprefix(f'Step {n}: ')}" for n, step in enumerate(steps, 1)]
     return "\n\n".join(numbered) or item.get("answer") or ""
+
+
+def steps_of(answer: str) -> list[str]:
+    """The inverse of `shown_answer`. It is empty for a text that is not numbered in that way."""
+    steps: list[str] = []
+    rest = answer.strip()
+    while rest.startswith(label := f"Step {len(steps) + 1}:"):
+        step, following, rest = rest.removeprefix(label).partition(f"\nStep {len(steps) + 2}:")
+        steps.append(step.strip())
+        rest = following.lstrip() + rest
+    return steps
 
 
 def _hash(source: str) -> str:

@@ -1,7 +1,7 @@
 """A study as its arena.toml sets it now, whatever the last run used. Nothing is written."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import replace
 
 from arena._core.errors import ArenaError
@@ -28,13 +28,12 @@ def study_observations(folder: StudyFolder, raw: bool = False) -> Observations:
         everyone = participant_ids.everyone()
         if folder.config.truth:
             everyone = [_marked(participant, folder.config.truth) for participant in everyone]
-        readers = [name for name, scorer in folder.config.scorers.items() if scorer.metric == "finds_error"]
-        if readers:
-            everyone = [_marked_reader(participant, readers) for participant in everyone]
+        metrics = {name: scorer.metric for name, scorer in folder.config.scorers.items()}
+        everyone = [_marked_reader(participant, metrics) for participant in everyone]
         observations = copy_study(reading, everyone, moves(reading, folder.config.criteria), raw=raw)
     in_use = {(participant.role, participant.name) for participant in everyone if participant.current}
     for old in dict.fromkeys(participant_ids.replaced):
-        if (old.role, old.name) not in in_use and old.role != "answerer":
+        if (old.role, old.name) not in in_use and old.role not in ("answerer", "planter"):
             warnings.append(
                 f'{CONFIG_FILE} gives "{old.name}" settings that have not been run'
                 f"{participant_ids.what_changed(old)}. "
@@ -55,11 +54,14 @@ def _marked(participant: Participant, truth: str) -> Participant:
     return replace(participant, settings=json.dumps(settings, sort_keys=True))
 
 
-def _marked_reader(participant: Participant, readers: Collection[str]) -> Participant:
-    """With `"replaced": true` in its settings if arena.toml names other readers, and not this one."""
+def _marked_reader(participant: Participant, metrics: Mapping[str, str | None]) -> Participant:
+    """With `"replaced": true` in its settings if arena.toml names only other readers of its kind."""
     if participant.role != "reader" or participant.settings is None:
         return participant
     settings = json.loads(participant.settings)
+    readers = [name for name, metric in metrics.items() if metric == settings.get("metric", "finds_error")]
+    if not readers:
+        return participant
     settings.pop("replaced", None)
     if participant.name not in readers:
         settings["replaced"] = True

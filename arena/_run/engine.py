@@ -27,6 +27,7 @@ from arena._run.result import RunResult, work_row
 from arena._run.task_runner import TaskCounters
 from arena._store.database import Transaction
 from arena._store.runs import batches, work
+from arena._store.runs.errors import original_id
 
 _Prices = dict[Endpoint, Price | None]
 _SET_A_PRICE = (
@@ -53,7 +54,7 @@ def perform(
         with folder.database.read() as reading:
             participant_ids = ParticipantIds(reading, writing=False)
             plan = Plan(folder, participant_ids, build(participant_ids), started)
-            everything = work.item_ids(reading)
+            everything = plan.item_ids(reading)
             whole = plan.forecast(reading, everything)
             warnings = [*check(plan, whole), *participant_ids.changes()]
             ids = everything if limit is None else _next_items(reading, plan, whole)[:limit]
@@ -110,7 +111,9 @@ def _next_items(reading: Transaction, plan: Plan, whole: Forecast) -> list[str]:
     for task in plan.tasks:
         for item_id, when in work.last_failures(reading, task.table, task.owners).items():
             failed_at[item_id] = max(when, failed_at.get(item_id, 0))
-    return sorted(whole.unfinished, key=lambda item_id: failed_at.get(item_id, 0))
+    return sorted(
+        whole.unfinished, key=lambda item_id: failed_at.get(item_id, failed_at.get(original_id(item_id), 0))
+    )
 
 
 def _check_models(endpoints: Iterable[Endpoint], dry_run: bool) -> list[str]:

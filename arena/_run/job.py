@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from arena._core.records import ANSWERS, CRITIQUES, KEY_DEFAULTS, NO_CRITIQUE, REVISIONS, Table
+from arena._core.records import ANSWER_SCORES, ANSWERS, CRITIQUES, KEY_DEFAULTS, NO_CRITIQUE, REVISIONS, Table
 from arena._folder import StudyFolder
 from arena._models.call import Call, Endpoint
 from arena._participants.case import Case, Text
@@ -31,11 +31,23 @@ class Item:
     stored: Mapping[tuple[Any, ...], tuple[str, float | None]]
     #: The revisions that await a grade, by critic, reviser and repeat. Only for tasks that need them.
     revisions: Mapping[tuple[int, int, int], str] = field(default_factory=dict)
+    #: Its known errors by id, and the truth scorer's grade and status. Only for tasks that need them.
+    errors: Mapping[str, str] = field(default_factory=dict)
+    grade: tuple[float | None, str] | None = None
+    has_twin: bool = False
+    #: Whether it stands in for a twin that is yet to be planted. It is counted, but has no job to do now.
+    unplanted: bool = False
     _texts: dict[int, Text] = field(default_factory=dict, init=False)
 
     @property
     def id(self) -> str:
         return str(self.row["item_id"])
+
+    @property
+    def is_right(self) -> bool:
+        """Whether the answer is known to be right."""
+        known = self.row["answer_correct"]
+        return bool(known) if known is not None else bool(self.grade and self.grade[0] == 1)
 
     @cached_property
     def variables(self) -> Mapping[str, Any]:
@@ -91,7 +103,7 @@ class Need:
 class Task:
     """The work of one critic, judge or scorer in one table. Each task runs at its own pace."""
 
-    role: str  # "answerer", "critic", "judge", "scorer", "reader", "reviser" or "grader"
+    role: str  # "answerer", "critic", "judge", "scorer", "reader", "reviser", "grader" or "planter"
     name: str
     table: Table
     #: The participants whose rows it writes: the raters, in a table that has them.
@@ -157,6 +169,13 @@ def _fill_revisions(folder: StudyFolder, item: Item, placeholders: Mapping[Task,
     return item if len(texts) == len(item.revisions) else replace(item, revisions=texts)
 
 
+def _fill_grade(folder: StudyFolder, item: Item, placeholders: Mapping[Task, str]) -> Item:
+    """An answer that the truth scorer has yet to grade is counted as right."""
+    awaited = folder.config.truth and item.grade is None and item.row["answer_correct"] is None
+    return replace(item, grade=(1, "ok")) if awaited else item
+
+
+THE_GRADE = Need(ANSWER_SCORES, _fill_grade)
 THE_ANSWER = Need(ANSWERS, _fill_answer)
 THE_CRITIQUES = Need(CRITIQUES, _fill_critiques)
 THE_REVISIONS = Need(REVISIONS, _fill_revisions)

@@ -96,7 +96,7 @@ class ParticipantIds:
             f'Its earlier results stay apart, as "{shown_name(old.name, old.version, current=False)}".'
             + (_TO_MEET if old.role == "critic" else "")
             for old in dict.fromkeys(self.replaced)
-            if old.role != "answerer"
+            if old.role not in ("answerer", "planter")
         ]
         sentences += [
             f'The criterion "{name}" has another wording than before. Answers to that one stay apart.'

@@ -4,16 +4,16 @@ import itertools
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from arena._core.records import ANSWERS, CRITIQUES, REVISIONS
+from arena._core.records import ANSWER_SCORES, ANSWERS, CRITIQUES, PLANTINGS, POINTS, REVISIONS
 from arena._folder import StudyFolder
 from arena._models.tokens import placeholder_text
-from arena._run.job import Item, Job, Task, is_reviewable
+from arena._run.job import Item, Job, Row, Task, is_reviewable
 from arena._run.participant_ids import ParticipantIds
 from arena._store.database import Transaction
-from arena._store.runs import work
+from arena._store.runs import errors, work
 
 State = Literal["done", "failed", "left", "skipped"]
 
@@ -52,6 +52,9 @@ class Plan:
         self._has_answerer = any(task.table is ANSWERS for task in tasks)
         self._critics = {task.owners[0] for task in tasks if task.table is CRITIQUES}
         self._revisers = list(participant_ids.current("reviser").values())
+        self._planter = next((task for task in tasks if task.table is PLANTINGS), None)
+        graders = [task for task in tasks if task.table is ANSWER_SCORES and task.name == folder.config.truth]
+        self._truth = graders[0].owners[0] if graders else None
         reading = participant_ids.transaction
         #: By the name of a table: each task that writes to it, with a text of that task's usual length.
         self._placeholders: dict[str, dict[Task, str]] = {}
@@ -59,6 +62,15 @@ class Plan:
             if any(other.follows(task) for other in tasks):
                 length = work.usual_reply(reading, task.table, task.owners[0], "length(reply)")
                 self._placeholders.setdefault(task.table.name, {})[task] = placeholder_text(length)
+
+    def item_ids(self, reading: Transaction) -> list[str]:
+        """With a planter, each is followed by the id that its twin would have, if it has none yet."""
+        ids = work.item_ids(reading)
+        if not self._planter:
+            return ids
+        stored = set(ids)
+        twin_ids = {item_id: errors.twin_id(item_id) for item_id in ids}
+        return [each for pair in twin_ids.items() for each in (pair[:1] if pair[1] in stored else pair)]
 
     def due_jobs(self, task: Task, item: Item) -> Iterator[Job]:
         return (job for job in task.plan(item) if self._is_due(task, item, job))
@@ -75,10 +87,15 @@ class Plan:
         for start in range(0, len(ids), ITEMS_AT_ONCE):
             some = ids[start : start + ITEMS_AT_ONCE]
             rows, texts = work.item_rows(reading, some), work.critique_texts(reading, some)
+            unplanted = self._unplanted(reading, [item_id for item_id in some if item_id not in rows])
             stored = _stored_rows(reading, tasks, some)
             graded = any(need.table is REVISIONS for task in tasks for need in task.needs)
             revisions = work.ungraded_revisions(reading, some, self._revisers) if graded else {}
+            truth = self._known_truth(reading, tasks, some)
             for item_id in some:
+                row = rows.get(item_id) or unplanted.get(item_id)
+                if row is None:
+                    continue
                 tried = texts[item_id]
                 critiques = {
                     critic: tried[critic] or "" for critic in self.names if tried.get(critic) is not None
@@ -87,23 +104,53 @@ class Plan:
                 revised = {
                     key: text for key, text in revisions.get(item_id, {}).items() if key[0] in self.names
                 }
-                row = rows[item_id]
-                yield [Item(row, critiques, awaited, self.names, keys[item_id], revised) for keys in stored]
+                known = truth.get(item_id, {})
+                if item_id in unplanted:
+                    known = {"errors": {errors.PLANTED: placeholder_text(200)}, "unplanted": True}
+                yield [
+                    Item(row, critiques, awaited, self.names, keys[item_id], revised, **known)
+                    for keys in stored
+                ]
+
+    def _known_truth(self, reading: Transaction, tasks: Sequence[Task], ids: Sequence[str]) -> dict[str, Row]:
+        """By item, the fields of `Item` that only the planter and the reader of points need."""
+        if not any(task.table is PLANTINGS or task.table is POINTS for task in tasks):
+            return {}
+        known, with_twins = errors.known_errors(reading, ids), errors.having_twins(reading, ids)
+        grades = work.answer_grades(reading, self._truth, ids) if self._truth else {}
+        return {
+            each: {"errors": known.get(each, {}), "grade": grades.get(each), "has_twin": each in with_twins}
+            for each in ids
+        }
+
+    def _unplanted(self, reading: Transaction, twin_ids: Sequence[str]) -> dict[str, Row]:
+        """Rows that stand in for those of these twins that the planter has still to try."""
+        rows: dict[str, Row] = {}
+        if self._planter and twin_ids:
+            for (item,) in self.items(
+                reading, [self._planter], [errors.original_id(each) for each in twin_ids]
+            ):
+                whole = self.completed(self._planter, item)
+                if any(self.due_jobs(self._planter, whole)):
+                    rows[errors.twin_id(item.id)] = errors.twin_row(whole.row, whole.row)
+        return rows
 
     def completed(self, task: Task, item: Item) -> Item:
         """The item as it will be once the task's needs are written. The same object if they already are."""
+        item = replace(item, unplanted=False) if item.unplanted else item
         for need in task.needs:
             if need.table.name in self._placeholders:
                 item = need.fill(self.folder, item, self._placeholders[need.table.name])
         return item
 
     def forecast(self, reading: Transaction, ids: Sequence[str]) -> Forecast:
-        found = Forecast([JobCounts() for _ in self.tasks], items=len(ids))
+        found = Forecast([JobCounts() for _ in self.tasks], items=0 if self.tasks else len(ids))
         for views in self.items(reading, self.tasks, ids) if self.tasks else ():
             unfinished = [
                 self._count(*each) for each in zip(self.tasks, views, found.job_counts, strict=True)
             ]
             item = views[0]
+            found.items += not item.unplanted
             if any(unfinished):
                 found.unfinished.append(item.id)
             lacking = not (self._has_answerer or is_reviewable(self.folder, item.row))
@@ -124,7 +171,7 @@ class Plan:
             due += state == "left" or (state != "done" and self._is_due(task, item, job))
             unfinished |= state in ("failed", "left")
         counts.due += due
-        if due and (whole is item or self._can_start(task, item)):
+        if due and (whole is item or (not item.unplanted and self._can_start(task, item))):
             counts.ready.append(item.id)
         return unfinished
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from arena._core.records import POINTS
 from arena._core.text import counted
 from arena._folder import StudyFolder
 from arena._models.call import CallError, Reply
@@ -18,7 +19,7 @@ from arena._run.result import RunResult, work_row
 from arena._run.tasks.study import study_tasks
 from arena._store.database import Transaction
 from arena._store.participants import participants
-from arena._store.runs import readings, work
+from arena._store.runs import errors, readings
 
 _ALL = ("ok", "unreadable")
 
@@ -44,14 +45,17 @@ def reread_all(folder: StudyFolder, *, dry_run: bool = False) -> RunResult:
     if not dry_run:
         _store(folder, changes)
     with folder.database.read() as reading:
-        forecast = plan.forecast(reading, work.item_ids(reading))
+        forecast = plan.forecast(reading, plan.item_ids(reading))
     rows = [work_row(task, counts) for task, counts in zip(plan.tasks, forecast.job_counts, strict=True)]
     sentences = _sentences(changes, dry_run) or ["Every stored reply reads as it did before."]
     return RunResult(rows, dry_run, not forecast.unfinished, tuple(sentences))
 
 
 def recover(folder: StudyFolder, *, dry_run: bool) -> list[str]:
-    """Before a run: read again the unreadable replies, and all of a judge whose markers have changed."""
+    """Before a run: read again the unreadable replies, and all of a judge whose markers have changed.
+
+    Readings of points that were made with fewer known errors than there are now become work to do.
+    """
     changes = []
     with folder.database.read() as reading:
         plan = _plan(folder, reading)
@@ -61,12 +65,22 @@ def recover(folder: StudyFolder, *, dry_run: bool) -> list[str]:
             found = _changes(reading, plan, task, ["unreadable"] if before == now else _ALL)
             # With no note of earlier markers, a release may have read by these. What it read stays.
             changes += [change for change in found if before or change.values["status"] == "ok"]
-    if changes and dry_run:
-        answers = counted(len(changes), "stored answer")
-        return [f"{answers} will be read again with no call. The estimate does not allow for that."]
+        outdated = (
+            errors.outdated_readings(reading) if any(task.table is POINTS for task in plan.tasks) else []
+        )
+    stale = f"Items have gained known errors, so {counted(len(outdated), 'critique')} must be read again."
+    sentences = [stale] if outdated else []
+    if dry_run:
+        sentences += [f"{counted(len(changes), 'stored answer')} will be read again with no call."] * bool(
+            changes
+        )
+        return [f"{sentence} The estimate does not allow for that." for sentence in sentences]
     if changes:
         _store(folder, changes)
-    return _sentences(changes, dry_run)
+    if outdated:
+        with folder.database.write() as writing:
+            errors.withdraw(writing, outdated)
+    return sentences + _sentences(changes, dry_run)
 
 
 def _plan(folder: StudyFolder, reading: Transaction) -> Plan:

@@ -3,6 +3,7 @@
 from functools import partial
 
 from arena._core.errors import ArenaError, did_you_mean
+from arena._core.records import PLANTINGS, POINTS
 from arena._core.text import counted, listed
 from arena._folder import CONFIG_FILE, StudyFolder
 from arena._prompts.judge_modes import JUDGE_MODES
@@ -11,6 +12,15 @@ from arena._run.plan import Forecast, Plan
 from arena._run.reread import recover
 from arena._run.result import RunResult
 from arena._run.tasks.study import study_tasks
+
+_NONE_RIGHT = (
+    "The planter has no answer to work on: it takes those that are known to be right and have no twin. "
+    f"Import the items with `--set answer_correct=true`, or name a truth scorer in {CONFIG_FILE}."
+)
+_NONE_KNOWN = (
+    "has nothing to match points to. Import known errors, or items with a reference_critique, an error_step "
+    "or answer_correct, or add a [planter]."
+)
 
 
 def run(
@@ -56,6 +66,11 @@ def _check(folder: StudyFolder, recovered: list[str], plan: Plan, forecast: Fore
             warnings.append(
                 f'The judge "{name}" has only = "voted", and no vote gives it a pair to judge yet.'
             )
+    for task, counts in zip(plan.tasks, forecast.job_counts, strict=True):
+        if task.table is PLANTINGS and not counts.states:
+            warnings.append(_NONE_RIGHT)
+        if task.table is POINTS and not counts.states and (forecast.coverage or folder.config.critics):
+            warnings.append(f"The {task.label} {_NONE_KNOWN}")
     if any(JUDGE_MODES[judge.mode].compares_pairs for judge in folder.config.judges.values()):
         warnings += _check_pairs(folder, plan, forecast)
     return warnings

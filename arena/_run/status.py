@@ -41,7 +41,7 @@ def status(folder: StudyFolder) -> Status:
     with folder.database.read() as reading:
         participant_ids = ParticipantIds(reading, writing=False)
         plan = Plan(folder, participant_ids, study_tasks(folder, participant_ids), time.time())
-        forecast = plan.forecast(reading, work.item_ids(reading))
+        forecast = plan.forecast(reading, plan.item_ids(reading))
         runs = claims.running(reading)
         pace = _pace(reading, plan, forecast) if runs else (None, None)
         batches = tuple(open_batches(reading))

@@ -77,7 +77,8 @@ def _answers(folder: StudyFolder, ids: ParticipantIds, answerers: dict[str, int]
     def cases(item: Item) -> Iterator[tuple[Row, Case]]:
         answerer = written.get(item.id) or answerers.get(item.row["answer_model"] or UNNAMED_ANSWERER)
         awaited = item.row["answer"] is None and folder.config.answerer
-        if answerer and not awaited:  # an item imported during the run may name a model with no id yet
+        # An item imported during the run may name a model with no id yet. A twin is nobody's answer.
+        if answerer and not awaited and not item.row["planted_from"]:
             yield {"answerer": answerer}, Case(item.variables, [Text(item.row["answer"] or "", None)])
 
     return cases
@@ -97,7 +98,9 @@ def _no_text(answerer: int) -> _Cases:
 def _answer_models(folder: StudyFolder, ids: ParticipantIds) -> list[str]:
     answerer = folder.config.answerer
     where = f"{IS_OWN_ITEM} AND answer IS NOT NULL" if answerer else IS_OWN_ITEM
-    stored = ids.transaction.rows(f"SELECT DISTINCT answer_model FROM items WHERE {where}")
+    stored = ids.transaction.rows(
+        f"SELECT DISTINCT answer_model FROM items WHERE planted_from IS NULL AND {where}"
+    )
     names = {name or UNNAMED_ANSWERER for (name,) in stored}
     return sorted(names | {answerer.model} if answerer else names)
 

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from arena._config.models import AnswererSection, ReviserSection
+from arena._config.scorers import READERS
 from arena._core.errors import ArenaError, did_you_mean
-from arena._core.records import ANSWERS, CRITIQUES, JUDGEMENTS, NO_CRITIQUE, REVISIONS
+from arena._core.records import ANSWERS, CRITIQUES, NO_CRITIQUE, REVISIONS
 from arena._folder import CONFIG_FILE, StudyFolder
 from arena._participants.critic import Answerer, Critic, Reviser
 from arena._participants.model import StudyContext
-from arena._participants.reader import JudgementReader
 from arena._run.job import THE_ANSWER, THE_CRITIQUES, Item, Job, Task, is_reviewable
 from arena._run.participant_ids import ParticipantIds
+from arena._run.tasks.errors import fixed_form_tasks, planting_task, reading_task
 from arena._run.tasks.judging import judging_task
 
 _NOT_GRADED = (
@@ -22,18 +23,21 @@ _NOT_GRADED = (
 def study_tasks(folder: StudyFolder, ids: ParticipantIds) -> list[Task]:
     config, study = folder.config, ids.context(folder)
     tasks = [_answering_task(ids, study, config.answerer)] if config.answerer else []
+    if config.planter:
+        tasks.append(planting_task(folder, ids, study, config.planter))
     tasks += [_critic_task(folder, ids, study, name) for name in config.critics if name not in config.retired]
     criteria = ids.criteria(config.criteria)
     tasks += [judging_task(folder, ids, study, name, criteria) for name in config.judges]
     if config.reviser:
         tasks.append(_revising_task(folder, ids, study, config.reviser))
     for name, section in config.scorers.items():
-        if section.metric == "finds_error":
-            tasks.append(_reading_task(folder, ids, study, name))
+        if section.metric in READERS:
+            tasks.append(reading_task(folder, ids, study, name))
         else:
             from arena._run.tasks.scoring import scoring_tasks  # the metrics load NumPy
 
             tasks += scoring_tasks(folder, ids, study, name)
+    tasks += fixed_form_tasks(folder, ids, tasks)
     known = ids.current("critic").keys() | config.critics.keys()
     for name in config.retired:
         if name not in known:
@@ -82,14 +86,3 @@ def _revising_task(
 
     needs, warnings = [THE_ANSWER, THE_CRITIQUES], [] if folder.config.truth else [_NOT_GRADED]
     return Task("reviser", section.model, REVISIONS, [owner], reviser, plan, needs, warnings)
-
-
-def _reading_task(folder: StudyFolder, ids: ParticipantIds, study: StudyContext, name: str) -> Task:
-    reader = JudgementReader.in_study(folder.config.scorers[name], f"scorers.{name}", study)
-    owner = ids.enrol("reader", name, reader)
-
-    def plan(item: Item) -> Iterator[Job]:
-        for critic in item.critiques:
-            yield Job(reader, item.case(critic), [{"item_id": item.id, "critic": critic, "reader": owner}])
-
-    return Task("reader", name, JUDGEMENTS, [owner], reader, plan, [THE_ANSWER, THE_CRITIQUES])

@@ -3,15 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from arena._core.records import ANSWER_SCORES, JUDGEMENTS, REVISION_SCORES, SCORES, VERDICTS, Table
+from arena._core.records import Table
 from arena._store.database import Transaction, marks
-
-#: The tables whose rows are read out of a reply, each with the column of its value.
-_VALUES = {
-    VERDICTS.name: "winner",
-    JUDGEMENTS.name: "finds_error",
-    **{table.name: "score" for table in (SCORES, ANSWER_SCORES, REVISION_SCORES)},
-}
 
 
 def items_with_replies(
@@ -24,21 +17,20 @@ def items_with_replies(
 def replies(
     reading: Transaction, table: Table, owner: int, item_id: str, statuses: Collection[str]
 ) -> list[dict[str, Any]]:
-    columns = [*table.key, "status", "reply", "sent", _VALUES[table.name]]
+    columns = [*table.key, "status", "reply", "sent", *table.values]
     query = f"SELECT {', '.join(columns)} {_with_replies(table, statuses)} AND item_id = ?"
     return [dict(zip(columns, row, strict=True)) for row in reading.rows(query, [owner, *statuses, item_id])]
 
 
 def differs(table: Table, stored: Mapping[str, Any], values: Mapping[str, Any]) -> bool:
-    column = _VALUES[table.name]
-    return bool(stored[column] != values.get(column))
+    return any(stored[column] != values.get(column) for column in table.values)
 
 
 def replace_reading(
     writing: Transaction, table: Table, stored: Mapping[str, Any], values: Mapping[str, Any]
 ) -> None:
     """It changes nothing if another run has stored a new reply meanwhile."""
-    read = ("status", "error", "reason", "details", _VALUES[table.name])
+    read = ("status", "error", "reason", "details", *table.values)
     columns = [column for column in read if column in table.columns]
     matched = [*table.key, "reply"]
     writing.execute(

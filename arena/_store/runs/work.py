@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena._core.played import IS_OWN_ITEM
-from arena._core.records import ANSWER_SCORES, ANSWERS, ITEMS, SCORES, VERDICTS, WORTH, Table
+from arena._core.records import ANSWER_SCORES, ANSWERS, ITEMS, PLANTINGS, SCORES, VERDICTS, WORTH, Table
 from arena._core.text import storable
 from arena._store.database import Transaction, marks
 from arena._store.rows import save
+from arena._store.runs import errors
 
 Key = tuple[Any, ...]
 #: By key: a row's status, and when it was stored.
@@ -106,17 +107,38 @@ def stored_rows(
 
 
 def save_result(writing: Transaction, table: Table, row: Mapping[str, Any]) -> None:
-    """A good row of `answers` comes with `answer` and `answer_model`, which go to its item."""
-    values = dict(row)
-    if "reason" not in table.columns:  # an audit keeps the reply alone
-        values.pop("reason", None)
-    answer = values.pop("answer", None)
-    model = values.pop("answer_model", None)
-    if save(writing, table, values) and table is ANSWERS and answer is not None:
+    """A good row may bring what belongs in other tables.
+
+    One of `answers` has `answer` and `answer_model`, for its item. One of `plantings` has the twin's
+    `answer`, `steps` and `error_step`, and what was `planted`. One of `points` has any `stand_in` error.
+    """
+    item_id = row["item_id"]
+    values = {name: value for name, value in row.items() if name in table.columns or name == "points"}
+    is_twin = table is PLANTINGS and "planted" in row
+    if not save(writing, table, values | {"twin_id": errors.twin_id(item_id)} if is_twin else values):
+        return
+    if is_twin:
+        original = item_rows(writing, [item_id])[item_id]
+        errors.save_twin(writing, errors.twin_row(original, row), row["planted"])
+    elif table is ANSWERS and "answer" in row:
         writing.execute(
             "UPDATE items SET answer = ?, answer_model = ? WHERE item_id = ? AND answer IS NULL",
-            (storable(answer), model, row["item_id"]),
+            (storable(row["answer"]), row["answer_model"], item_id),
         )
+    for error_id, text in row.get("stand_in", {}).items():
+        errors.save_error(writing, item_id, error_id, text)
+
+
+def answer_grades(
+    reading: Transaction, rater: int, ids: Sequence[str]
+) -> dict[str, tuple[float | None, str]]:
+    """By item: the score that the rater gave its answer, and the status of that score."""
+    sql = f"SELECT item_id, score, status FROM answer_scores WHERE rater = ? AND item_id IN {marks(ids)}"
+    return {item_id: (score, status) for item_id, score, status in reading.rows(sql, [rater, *ids])}
+
+
+def has_steps(reading: Transaction) -> bool:
+    return bool(reading.value("SELECT 1 FROM items WHERE steps IS NOT NULL LIMIT 1"))
 
 
 def totals(reading: Transaction, table: Table) -> dict[int, Totals]:
