@@ -19,6 +19,8 @@ from arena._report.charts.drawing import (
 )
 
 _MOST_IN_NARROW = 8
+#: With fewer comparisons, a cell gives the count and no percentage.
+_FEW = 10
 
 
 def draw(tables: Tables, width: float) -> Chart | None:
@@ -40,6 +42,7 @@ def draw(tables: Tables, width: float) -> Chart | None:
         f"How often each row beat each column, by {rater}, with a tie as half a win, and a split vote or a "
         "probability as part of one. The colour is that of the 95% interval's end nearest 50%, so a grey "
         "cell could go either way. Blank pairs never met."
+        f" A cell with under {_FEW} comparisons gives its wins out of them, as in 2/3."
     )
     if max(map(len, ranked)) > most:
         caption += f" {most} of {max(map(len, ranked))} critics, from the top."
@@ -59,6 +62,8 @@ def _panel(axes: Axes, rows: pd.DataFrame, critics: list[str], inches: float) ->
     rates, counts = rate.to_numpy(float), n.to_numpy(float)
 
     def show(row: int, column: int) -> str:
+        if counts[row, column] < _FEW:
+            return f"{round(rates[row, column] * counts[row, column], 1):g}/{counts[row, column]:.0f}"
         return f"{percent(rates[row, column], 0)}\nof {counts[row, column]:,.0f}"
 
     heatmap(axes, shade, inches, ("RdBu", 0.1, 0.9), show)

@@ -1,5 +1,7 @@
 """Stacked bars of one critic's wins, ties and losses against each rival."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
@@ -10,7 +12,9 @@ from arena._report.charts.drawing import Chart, name_rows, panels, short_name, w
 
 _MOST_RIVALS = 20
 #: Each part's colour, and that of its text. They differ in lightness, for print in grey.
-_PARTS = {"wins": ("#0072b2", "white"), "ties": ("#e4e6ea", "#1c2026"), "losses": ("#e69f00", "#1c2026")}
+_PARTS = {"wins": ("#0072b2", "white"), "ties": ("#c9ced7", "#1c2026"), "losses": ("#e69f00", "#1c2026")}
+#: So that the pale ties show on a light page, and on a dark one that inverts them.
+_OUTLINE: Any = {"edgecolor": "#5b616b", "linewidth": 0.6}
 
 
 def draw(tables: Tables, width: float) -> Chart | None:
@@ -38,7 +42,7 @@ def draw(tables: Tables, width: float) -> Chart | None:
         axes.set_title(wrapped(title + whose, 0.6 * width), loc="left")
     critic = names[0] if len(names) == 1 else "the leader"
     labels = [f"{short_name(critic, int(4 * width))} wins", "tie", "rival wins"]
-    handles = [Patch(color=color) for color, _ in _PARTS.values()]
+    handles = [Patch(facecolor=color, **_OUTLINE) for color, _ in _PARTS.values()]
     figure.legend(handles, labels, loc="outside upper center", ncols=3, columnspacing=1, handlelength=1)
     figure.supxlabel(wrapped(f"% of comparisons, by {rater}", width))
     caption = f"Wins, ties and losses of {critic} against each rival, by {rater}."
@@ -51,7 +55,7 @@ def _bars(axes: Axes, rows: pd.DataFrame, width: float) -> None:
     start = 0 * rows["n"]
     for part, (color, ink) in _PARTS.items():
         share = 100 * rows[part] / rows["n"]
-        bars = axes.barh(range(len(rows)), share, 0.78, start, color=color)
+        bars = axes.barh(range(len(rows)), share, 0.78, start, color=color, **_OUTLINE)
         labels = [f"{value:.0f}" if value * width > 28 else "" for value in share]
         axes.bar_label(bars, labels, label_type="center", color=ink, size=8.5)
         start = start + share

@@ -6,6 +6,9 @@ function makeSortable(table) {
   function valueOf(cell, isNumber) {
     const text = (cell.dataset.value ?? cell.textContent).trim();
     if (!isNumber) return text && text !== "–" ? text : null;
+    // "12 of 20 (60%)" sorts by its rate, since the totals differ from row to row.
+    const share = text.replaceAll(",", "").match(/^(\d+) of (\d+)/);
+    if (share) return share[1] / Math.max(share[2], 1);
     const number = text.replaceAll(",", "").match(/[-+]?\d+(\.\d+)?(e[-+]?\d+)?/);
     return number && Number(number[0]);
   }
