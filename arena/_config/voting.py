@@ -9,7 +9,10 @@ from arena._config.section import Section
 
 
 class KnownAnswer(Section):
-    """A pair whose better side is obvious. It tests the person, and is not stored as a vote."""
+    """A pair whose better side is obvious. It tests the person, and is not stored as a vote.
+
+    A labelling task shows one side: `better` deserves a yes, and `worse` a no.
+    """
 
     question: str
     answer: str | None = None
@@ -26,10 +29,16 @@ class Practice(KnownAnswer):
 
 
 class VotingSection(Section):
-    task: Literal["pairwise", "likert"] = "pairwise"
+    task: Literal["pairwise", "likert", "label"] = "pairwise"
+    #: What a label is about. Where answers are compared, the first two mean the same.
+    label: Literal["critique", "answer", "finds_error"] = "critique"
+    #: In place of the usual question of the task.
+    question: str | None = Field(None, min_length=1)
+    language: str = "en"
     show_reference: bool = False
-    render: Literal["plain", "markdown"] = "plain"
+    render: Literal["plain", "markdown"] = "markdown"
 
+    #: It changes nothing: every draw is random. Studies of formats 1 and 2 may have the key.
     strategy: Literal["random", "active"] = "random"
     votes_per_comparison: int | None = Field(None, ge=1)
     votes_per_person: int | None = Field(None, ge=1)
@@ -78,7 +87,9 @@ class VotingSection(Section):
         return url
 
     @model_validator(mode="after")
-    def _check_attention(self) -> Self:
+    def _check_together(self) -> Self:
+        if "label" in self.model_fields_set and self.task != "label":
+            raise ValueError(f'label says what people label, and task is "{self.task}". Set task = "label".')
         if self.failed_attention_code and self.attention_checks < self.attention_failures:
             raise ValueError(
                 f"nobody could get failed_attention_code: it takes {self.attention_failures} failures, and "

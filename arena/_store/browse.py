@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from arena._core.records import TABLES
+from arena._store.crowd.people import COUNTED
 from arena._store.database import Database, SQLite, StoreError, Transaction
 from arena._store.participants import participants
 
@@ -48,7 +49,7 @@ class Skip:
 
 @dataclass(frozen=True)
 class Filling:
-    """The votes cast on the site by people who are not excluded."""
+    """The votes cast on the site by people whom reports count."""
 
     tasks: int
     votes: int
@@ -59,10 +60,10 @@ class Filling:
 
 def filling(reading: Transaction, votes_per_task: int) -> Filling:
     [(votes, begun, towards_target)] = reading.rows(
-        """
+        f"""
         SELECT sum(n), count(*), sum(CASE WHEN n > ? THEN ? ELSE n END) FROM (
             SELECT count(*) AS n FROM tasks JOIN subjects USING (item_id, pair)
-            JOIN participants p ON p.id = rater WHERE state = 'done' AND excluded = 0 GROUP BY item_id, pair
+            JOIN participants p ON p.id = rater WHERE state = 'done' AND {COUNTED} GROUP BY item_id, pair
         ) AS voted
         """,
         (votes_per_task, votes_per_task),

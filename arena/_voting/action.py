@@ -11,13 +11,9 @@ from arena._store.crowd.people import Identity
 #: "resume" is "show", except that it leaves alone someone who already has their code.
 Verb = Literal["resume", "show", "start", "decline", "answer", "skip", "undo"]
 
-SKIP_REASONS = {
-    "expertise": "I do not know the subject well enough",
-    "unclear": "The question is unclear",
-    "broken": "Some text is missing or garbled",
-    "upsetting": "The content is upsetting",
-    "other": "Another reason",
-}
+SKIP_REASONS = ("expertise", "unclear", "broken", "upsetting", "other")
+#: The answers that each kind of task has buttons for, in the page's order: each side's is under its text.
+CHOICES = {"pairwise": ("a", "tie", "both_bad", "b"), "label": ("yes", "no")}
 
 
 class InvalidAnswer(ArenaError):
@@ -29,7 +25,7 @@ class Action:
     verb: Verb
     who: Identity
     task: str = ""
-    answer: str = ""  # a winner, scores such as "6,3,4", or a key of SKIP_REASONS
+    answer: str = ""  # a winner, scores such as "6,3,4", "yes" or "no", or one of SKIP_REASONS
     comment: str = ""
     criteria: Mapping[str, str] = field(default_factory=dict)  # the answer to each, in the form of `answer`
     browser: str = ""  # a random key that the browser keeps

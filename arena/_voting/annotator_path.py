@@ -21,33 +21,32 @@ from arena._voting.action import Action
 from arena._voting.assignment import new_task, waiting_task
 from arena._voting.available import Available
 from arena._voting.screens import Screen, task_screen
-
-_ERASED = "The study no longer has a record of you: your data has been erased. That action was not saved."
-_NOTHING_OPEN = "No task is open to you at the moment, so you may get none."
-_TASK_LOST = "The task that you had is no longer open, so you have moved on."
+from arena._voting.words import Words
 
 
-def act(transaction: Transaction, config: Config, action: Action, rng: np.random.Generator) -> Screen:
+def act(
+    transaction: Transaction, config: Config, words: Words, action: Action, rng: np.random.Generator
+) -> Screen:
     person = people.person(transaction, action.who)
     submission = submissions.find(transaction, person.id, action.who) if person else None
     if person is None or submission is None:
         if action.verb != "start":
-            return _before_consent(transaction, config, action, person, rng)
+            return _before_consent(transaction, config, words, action, person, rng)
         person = person or people.add(transaction, action.who)
         submission = submissions.add(transaction, person.id, action.who)
         submissions.remove_decline(transaction, _decline_key(action))
 
     told: Screen = {}
     if action.verb in ("answer", "skip"):
-        submission, told = answers.store_answer(transaction, config, submission, action)
+        submission, told = answers.store_answer(transaction, config, words, submission, action)
     elif action.verb == "undo" and person.excluded:  # they could never give that vote again
-        told = answers.not_undone("your part in this study has ended")
+        told = {"notice": words("notice.undo_ended")}
     elif action.verb == "undo":
-        submission, told = answers.undo(transaction, config, submission, action.task)
-    # A reload, or an undo that was refused, must not cost anyone the code that they have been given.
+        submission, told = answers.undo(transaction, config, words, submission, action.task)
+    # A reload, or an undo that was refused, gives no new task to someone who has their code.
     stays = submission.code is not None and (action.verb == "resume" or "notice" in told)
     last = tasks.find(transaction, submission, submission.undoable) if submission.undoable else None
-    screen = _next_screen(transaction, config, person, submission, last, stays, rng)
+    screen = _next_screen(transaction, config, words, person, submission, last, stays, rng)
     return {
         "pseudonym": person.pseudonym,
         "undo": None if person.excluded else submission.undoable,
@@ -61,6 +60,7 @@ def act(transaction: Transaction, config: Config, action: Action, rng: np.random
 def _next_screen(
     transaction: Transaction,
     config: Config,
+    words: Words,
     person: Person,
     submission: VoterSubmission,
     last: Assignment | None,
@@ -69,24 +69,29 @@ def _next_screen(
 ) -> Screen:
     voting = config.voting
     progress = tasks.progress(transaction, submission)
-    if stays:
+    if stays and not (submission.votes_earned and tasks.pending(transaction, submission)):
         return endings.last_screen(voting, person, submission, progress)
     task, lost = None, False
     skipped_out = endings.skipped_too_much(voting, progress, last)
     if not (person.excluded or skipped_out):
         task, lost = waiting_task(transaction, voting, submission)
-        task = task or new_task(transaction, config, submission, person.pseudonym, progress, rng)
-    told = {"notice": _TASK_LOST} if lost else {}
+        task = task or new_task(transaction, config, words, submission, person.pseudonym, progress, rng)
+    told = {"notice": words("notice.task_lost")} if lost else {}
     if task is None:
         submission = endings.end(transaction, voting, person, submission, progress, skipped_out)
         return endings.last_screen(voting, person, submission, progress) | told
-    submissions.change(transaction, submission, finished_at=None, outcome=None, code=None)
+    endings.reopen(transaction, submission)
     progress = replace(progress, planned=max(progress.planned, task.planned))
-    return task_screen(transaction, config, task, progress) | told
+    return task_screen(transaction, config, words, task, progress) | told
 
 
 def _before_consent(
-    transaction: Transaction, config: Config, action: Action, person: Person | None, rng: np.random.Generator
+    transaction: Transaction,
+    config: Config,
+    words: Words,
+    action: Action,
+    person: Person | None,
+    rng: np.random.Generator,
 ) -> Screen:
     """`person` is set for someone who comes back with a new submission."""
     who = action.who
@@ -95,11 +100,11 @@ def _before_consent(
         submissions.add_decline(transaction, _decline_key(action), who.source, who.study_id, screen["code"])
         return screen
     if action.task:
-        return {"screen": "welcome", "notice": _ERASED}
+        return {"screen": "erased", "outcome": "erased", "notice": words("notice.erased")}
     tasks.lapse_overdue(transaction, time.time())
     available = Available(transaction, person.id if person else None, config.voting.votes_per_comparison, rng)
     if (person and person.excluded) or not available.fresh + available.repeats:
-        return {"screen": "welcome", "notice": _NOTHING_OPEN}
+        return {"screen": "welcome", "notice": words("notice.nothing_open")}
     return {"screen": "welcome"}
 
 

@@ -5,27 +5,26 @@ from dataclasses import replace
 
 from arena._config.study import Config
 from arena._store import criteria
-from arena._store.crowd import submissions, tasks
+from arena._store.crowd import people, submissions, tasks
 from arena._store.crowd.submissions import VoterSubmission
 from arena._store.crowd.tasks import Assignment
 from arena._store.database import Transaction
 from arena._voting import checks, screens
-from arena._voting.action import SKIP_REASONS, Action, InvalidAnswer
+from arena._voting.action import CHOICES, SKIP_REASONS, Action, InvalidAnswer
 from arena._voting.assignment import still_wanted
 from arena._voting.screens import Screen
+from arena._voting.words import Words
 
 _SCALE = frozenset("1234567")
 
 
 def store_answer(
-    transaction: Transaction, config: Config, submission: VoterSubmission, action: Action
+    transaction: Transaction, config: Config, words: Words, submission: VoterSubmission, action: Action
 ) -> tuple[VoterSubmission, Screen]:
     """Store an answer or a skip. Returns the submission as it now is, and what to tell the person."""
     task = tasks.find(transaction, submission, action.task)
     if task is None or task.state == "dropped":
-        return submission, _not_saved(
-            action, "That task was out of date, so your answer to it was not counted."
-        )
+        return submission, _not_saved(words, action, "notice.out_of_date")
     closed = replace(
         task,
         state="skipped" if action.verb == "skip" else "done",
@@ -35,11 +34,9 @@ def store_answer(
     )
     if task.state in ("done", "skipped"):
         if task != closed:
-            return submission, _not_saved(
-                action, "You had already answered that task. Your first answer stands."
-            )
+            return submission, _not_saved(words, action, "notice.already_answered")
         return submission, _feedback(task)
-    _check_fit(config, task, action)
+    _check_fit(config, words, task, action)
     closed = replace(closed, shown_at=None, seconds=task.seconds + _seconds_in_view(task, action))
     if closed.state == "done" and not closed.practice:
         closed = _store(transaction, config, closed, action)
@@ -49,7 +46,7 @@ def store_answer(
 
 
 def undo(
-    transaction: Transaction, config: Config, submission: VoterSubmission, task_id: str
+    transaction: Transaction, config: Config, words: Words, submission: VoterSubmission, task_id: str
 ) -> tuple[VoterSubmission, Screen]:
     """Take back the last answer or skip, if its task can come back. If not, nothing changes."""
     waiting = tasks.pending(transaction, submission)
@@ -57,11 +54,11 @@ def undo(
         return submission, {}
     task = tasks.find(transaction, submission, task_id)
     if task is None or task.id != submission.undoable:
-        return submission, not_undone("this page was out of date. It is up to date now")
+        return submission, {"notice": words("notice.undo_out_of_date")}
     if task.check and task.state == "done":
-        return submission, not_undone("that task was a check, so your first answer stands")
+        return submission, {"notice": words("notice.undo_check")}
     if not still_wanted(transaction, config.voting, task):
-        return submission, not_undone("that task is no longer open")
+        return submission, {"notice": words("notice.undo_closed")}
     # The task that was drawn after it is kept for later: a new draw would let people pick their tasks.
     for later in waiting:
         tasks.change(transaction, later, replace(later, shown_at=None))
@@ -77,30 +74,28 @@ def undo(
     return submissions.change(transaction, submission, undoable=None), {}
 
 
-def not_undone(reason: str) -> Screen:
-    return {"notice": f"Nothing was undone: {reason}."}
+def _not_saved(words: Words, action: Action, why: str) -> Screen:
+    comment = f" {words('notice.comment_not_saved', comment=action.comment)}" if action.comment else ""
+    return {"notice": words(why) + comment}
 
 
-def _not_saved(action: Action, sentence: str) -> Screen:
-    if action.comment:
-        sentence += f" Your comment from this page was not saved: “{action.comment}”"
-    return {"notice": sentence}
-
-
-def _check_fit(config: Config, task: Assignment, action: Action) -> None:
+def _check_fit(config: Config, words: Words, task: Assignment, action: Action) -> None:
     if action.verb == "skip":
         fits = action.answer in SKIP_REASONS
-    elif action.wording not in (None, screens.wording(config)) or action.criteria.keys() - config.criteria:
-        raise InvalidAnswer("The questions have changed, so that was not saved. Please reload the page.")
+    elif action.wording not in (
+        None,
+        screens.wording(config),
+    ) or action.criteria.keys() - screens.asked_criteria(config):
+        raise InvalidAnswer(words("error.questions_changed"))
     else:
         fits = all(_is_offered(task, answer) for answer in (action.answer, *action.criteria.values()))
     if not fits:
-        raise InvalidAnswer("That answer does not fit this task. Please reload the page.")
+        raise InvalidAnswer(words("error.does_not_fit"))
 
 
 def _is_offered(task: Assignment, answer: str) -> bool:
-    if task.kind == "pairwise":
-        return answer in checks.BUTTONS
+    if task.kind in CHOICES:
+        return answer in CHOICES[task.kind]
     scores = answer.split(",")
     return len(scores) == len(task.check.texts if task.check else task.critics) and set(scores) <= _SCALE
 
@@ -114,8 +109,10 @@ def _seconds_in_view(task: Assignment, action: Action) -> float:
 
 def _store(transaction: Transaction, config: Config, task: Assignment, action: Action) -> Assignment:
     if task.check:
-        passed = checks.passed(task)
+        passed, counted = checks.passed(task), people.is_counted(transaction, task.rater)
         tasks.store_check(transaction, task, passed)
+        if counted != people.is_counted(transaction, task.rater):
+            tasks.regroup_all(transaction, task.rater)
         return replace(task, attention_failed=task.check.kind == "attention" and not passed)
     # If a run has reworded a criterion since this server started, these answers are to the earlier wording.
     moves = criteria.moves(transaction, config.criteria) if task.criteria else {}
@@ -127,5 +124,10 @@ def _store(transaction: Transaction, config: Config, task: Assignment, action: A
 def _feedback(task: Assignment) -> Screen:
     if not (task.practice and task.check and task.state == "done"):
         return {}
-    better = task.check.expected.upper()
-    return {"feedback": {"right": checks.passed(task), "better": better, "why": task.check.explanation}}
+    return {
+        "feedback": {
+            "right": checks.passed(task),
+            "expected": task.check.expected,
+            "why": task.check.explanation,
+        }
+    }

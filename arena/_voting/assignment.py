@@ -7,14 +7,14 @@ import numpy as np
 
 from arena._config.study import Config
 from arena._config.voting import VotingSection
-from arena._stats.sampling import draws
-from arena._store.crowd import pool, tasks, texts, values
+from arena._store.crowd import pool, tasks, texts
 from arena._store.crowd.pool import VotingTask
 from arena._store.crowd.submissions import VoterSubmission
 from arena._store.crowd.tasks import Assignment, TaskCounts
 from arena._store.database import Transaction
 from arena._voting import checks, screens
-from arena._voting.available import Available
+from arena._voting.available import Available, take_pointer
+from arena._voting.words import Words
 
 #: Sides are random until one critic of a pair has been A this much more often.
 _MOST_SIDE_LEAD = 2
@@ -40,6 +40,7 @@ def waiting_task(
 def new_task(
     transaction: Transaction,
     config: Config,
+    words: Words,
     submission: VoterSubmission,
     pseudonym: str,
     progress: TaskCounts,
@@ -76,13 +77,13 @@ def new_task(
         # A check borrows from a real task, so that it looks like one.
         borrowed, _ = available.draw_fresh(rng.random()) if available.fresh else available.draw_repeat()
         item = texts.item(transaction, borrowed.item_id)
-        real_texts = screens.blinded(transaction, config, borrowed.item_id, borrowed.critics)
-        check = checks.make(config, check_id, item, real_texts, rng)
+        real_texts = screens.shown_texts(transaction, words, item, borrowed.item_id, borrowed.critics)
+        check = checks.make(config, words, check_id, item, real_texts, rng)
         task = replace(task, check=check, item_id=borrowed.item_id if check.kind == "attention" else None)
     else:
         repeat = not available.fresh or (available.repeats > 0 and rng.random() < voting.overlap_share)
         drawn, chance = (
-            available.draw_repeat() if repeat else available.draw_fresh(_take_pointer(transaction, rng))
+            available.draw_repeat() if repeat else available.draw_fresh(take_pointer(transaction, rng))
         )
         task = replace(
             task,
@@ -106,14 +107,10 @@ def still_wanted(transaction: Transaction, voting: VotingSection, task: Assignme
     return task.state in ("held", "done") or not cap or len(pool.orders_taken(transaction, drawn)) < cap
 
 
-def _take_pointer(transaction: Transaction, rng: np.random.Generator) -> float:
-    pointer = float(values.get(transaction, "pointer") or rng.random())
-    values.put(transaction, "pointer", repr(draws.advance(pointer)))
-    return pointer
-
-
 def _order(transaction: Transaction, drawn: VotingTask, rng: np.random.Generator) -> tuple[int, ...]:
     """Shuffled, with a critic first who has been shown first least often in this voting task."""
+    if len(drawn.critics) < 2:
+        return drawn.critics
     leaders = [order[0] for order in pool.orders_taken(transaction, drawn)]
     order: list[int] = rng.permutation(drawn.critics).tolist()
     is_pair = drawn.pair != pool.WHOLE_ITEM

@@ -1,17 +1,23 @@
-"""The voting tasks that one person may be given, and drawing one of them with a known chance."""
+"""The voting tasks that one person may be given, and drawing one of them with a known chance.
+
+A fresh draw takes two steps: a pair of critics, then any of that pair's open tasks. The first step is
+systematic sampling: a pointer starts anywhere on a circle that the pairs divide, and moves on by the
+golden ratio at each draw. So every pair gets its share to within a few draws, and yet, over the random
+start, every draw gives every pair exactly its share.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
-from arena._stats.sampling import draws
-from arena._store.crowd import pool
-from arena._store.crowd.pool import UNCERTAINTY_LEVELS, VotingTask
+from arena._store.crowd import pool, values
+from arena._store.crowd.pool import VotingTask
 from arena._store.database import Row, Transaction
 
 #: Those of 24 critics. Reading more of one item's tasks would take longer than all the rest of a vote.
 _MOST_AVOIDED = 276
+_GOLDEN = (5**0.5 - 1) / 2
 
 
 class Available:
@@ -33,30 +39,21 @@ class Available:
             self._leave_out(self._seen)
 
     def draw_fresh(self, pointer: float) -> tuple[VotingTask, float]:
-        """A task and its chance. The pair is drawn first, so that only a few pairs' groups are read."""
-        pairs, closeness = pool.fresh_pairs(self._transaction)
-        touched = {group // UNCERTAINTY_LEVELS for group in self._left_out if group >= 0}
-        used_up = touched - {group // UNCERTAINTY_LEVELS for group in self._fresh_groups(touched)}
+        """A task and its chance. `pointer` is from 0 up to 1."""
+        touched = [group for group in self._left_out if group >= 0]
+        used_up = set(touched).difference(self._fresh_groups(touched))
+        pairs = pool.fresh_pairs(self._transaction)
         if used_up:
-            left = ~np.isin(pairs, list(used_up))
-            pairs, closeness = pairs[left], closeness[left]
-        each = np.ones_like(pairs)
-        row, of_pair = draws.draw(draws.Groups(pairs, each, each, closeness), pointer, self._rng)
-        of_that_pair = self._fresh_groups([int(pairs[row])])
-        if len(of_that_pair) == 1:
-            [(group, size)] = of_that_pair.items()
-            return self._any_of(group, size), of_pair / size
-        groups, sizes = map(np.array, zip(*of_that_pair.items(), strict=True))
-        pair, uncertainty = np.divmod(groups, UNCERTAINTY_LEVELS)
-        row, within = draws.draw(
-            draws.Groups(pair, sizes, uncertainty, np.ones(len(sizes))), pointer, self._rng
-        )
-        return self._any_of(int(groups[row]), sizes[row]), of_pair * within
+            pairs = [pair for pair in pairs if pair not in used_up]
+        [(pair, size)] = self._fresh_groups([pairs[int(pointer * len(pairs))]]).items()
+        return self._any_of(pair, size), 1 / (len(pairs) * size)
 
     def draw_repeat(self) -> tuple[VotingTask, float]:
+        """Each further taker, up to three more than the fewest, divides a task's chance by four."""
         groups, sizes = map(np.array, zip(*self._repeat_groups.items(), strict=True))
-        chances = draws.repeat_chances(-groups, sizes)
-        row = draws.pick(chances * sizes, self._rng.random())
+        weights = 0.25 ** np.minimum(groups.max() - groups, 3)
+        chances = weights / (weights @ sizes)
+        row = self._rng.choice(len(groups), p=chances * sizes)
         return self._any_of(int(groups[row]), sizes[row]), float(chances[row])
 
     def _leave_out(self, places: list[Row]) -> None:
@@ -73,9 +70,15 @@ class Available:
             place += out <= place
         return pool.at(self._transaction, group, place)
 
-    def _fresh_groups(self, pairs: Iterable[int]) -> dict[int, int]:
+    def _fresh_groups(self, pairs: Sequence[int]) -> dict[int, int]:
         return self._remaining(pool.fresh_groups(self._transaction, pairs))
 
     def _remaining(self, groups: list[Row]) -> dict[int, int]:
         left = {group: size - len(self._left_out.get(group, ())) for group, size in groups}
         return {group: size for group, size in left.items() if size}
+
+
+def take_pointer(transaction: Transaction, rng: np.random.Generator) -> float:
+    pointer = float(values.get(transaction, "pointer") or rng.random())
+    values.put(transaction, "pointer", repr((pointer + _GOLDEN) % 1))
+    return pointer

@@ -13,9 +13,10 @@ from arena._store.crowd.submissions import VoterSubmission
 from arena._store.crowd.tasks import Assignment, Check
 from arena._store.crowd.texts import SHOWN
 from arena._store.database import Transaction
+from arena._voting.action import CHOICES
+from arena._voting.screens import asked_criteria
+from arena._voting.words import Words
 
-#: In the page's order, which puts each side's button under its text.
-BUTTONS = {"a": "A is better", "tie": "Tie", "both_bad": "Both are bad", "b": "B is better"}
 #: With no quota to spread the checks over, there is one for this many votes.
 _VOTES_PER_CHECK = 10
 
@@ -59,11 +60,14 @@ class CheckSchedule:
 
 def practice(voting: VotingSection, practice_id: str, rng: np.random.Generator) -> Check:
     task = _practice(voting)[practice_id]
-    return replace(_known_pair(practice_id, task, [], rng), kind="practice", explanation=task.explanation)
+    return replace(
+        _known_check(voting, practice_id, task, [], rng), kind="practice", explanation=task.explanation
+    )
 
 
 def make(
     config: Config,
+    words: Words,
     check_id: str,
     item: dict[str, str | None],
     real_texts: list[str],
@@ -72,23 +76,23 @@ def make(
     """A check with as many texts as the real task that it borrows from."""
     known = _known(config.voting).get(check_id)
     if known:
-        return _known_pair(check_id, known, real_texts[2:], rng)
+        return _known_check(config.voting, check_id, known, real_texts[2:], rng)
     if config.voting.task == "likert":
         expected = str(rng.integers(1, 8))
-        request = f"please give this text the score {expected}"
+        request = words("attention.score", score=expected)
     else:
-        expected = str(rng.choice(list(BUTTONS)))
-        request = f"please press the button “{BUTTONS[expected]}”"
-    if config.criteria:  # they offer the same choices, but only the overall answer is marked
-        request += " under “Overall”"
-    text = f"This is an attention check. To show that you are reading, {request}, whatever the question says."
+        expected = str(rng.choice(CHOICES[config.voting.task]))
+        request = words("attention.press", button=words(f"choice.{expected}"))
+    if asked_criteria(config):  # they offer the same choices, but only the overall answer is marked
+        request = words("attention.under", request=request, heading=words("page.overall"))
+    text = words("attention.text", request=request)
     return Check(check_id, "attention", expected, item, [text] * len(real_texts))
 
 
 def passed(task: Assignment) -> bool:
     check = task.check
     assert check is not None and task.answer is not None
-    if task.kind == "pairwise":
+    if task.kind != "likert":
         return task.answer == check.expected
     scores = task.answer.split(",")
     if check.kind == "attention":
@@ -97,7 +101,13 @@ def passed(task: Assignment) -> bool:
     return a > b if check.expected == "a" else b > a
 
 
-def _known_pair(check_id: str, known: KnownAnswer, padding: list[str], rng: np.random.Generator) -> Check:
+def _known_check(
+    voting: VotingSection, check_id: str, known: KnownAnswer, padding: list[str], rng: np.random.Generator
+) -> Check:
+    shown = known.model_dump(include=set(SHOWN))
+    if voting.task == "label":
+        expected, text = [("yes", known.better), ("no", known.worse)][rng.integers(2)]
+        return Check(check_id, "known_answer", expected, shown, [text])
     texts = [known.better, known.worse, *padding]
     order = rng.permutation(len(texts)).tolist()
     better, worse = order.index(0), order.index(1)
@@ -105,7 +115,7 @@ def _known_pair(check_id: str, known: KnownAnswer, padding: list[str], rng: np.r
         check_id,
         "known_answer",
         expected="a" if better < worse else "b",
-        shown=known.model_dump(include=set(SHOWN)),
+        shown=shown,
         texts=[texts[place] for place in order],
         pair=(min(better, worse), max(better, worse)),
     )

@@ -45,9 +45,27 @@ def end(
     if person.excluded and submission.finished_at is not None:
         return submission
     outcome = "excluded" if person.excluded else _earned(voting, progress, skipped_out)
-    code = code_for(voting, outcome, progress.votes)
-    finished_at = submission.finished_at or time.time()
-    return submissions.change(transaction, submission, finished_at=finished_at, outcome=outcome, code=code)
+    votes = paid_votes(submission, progress)
+    if submission.votes_earned and (submission.outcome == "finished" or not did_the_work(outcome, votes)):
+        outcome = submission.outcome or outcome
+    return submissions.change(
+        transaction,
+        submission,
+        finished_at=submission.finished_at or time.time(),
+        outcome=outcome,
+        code=code_for(voting, outcome, votes),
+        votes_earned=votes if did_the_work(outcome, votes) else 0,
+    )
+
+
+def reopen(transaction: Transaction, submission: VoterSubmission) -> None:
+    """For someone who has a task again. An ending that earned them their pay stands, and any other goes."""
+    if not submission.votes_earned:
+        submissions.change(transaction, submission, finished_at=None, outcome=None, code=None)
+
+
+def paid_votes(submission: VoterSubmission, progress: TaskCounts) -> int:
+    return max(progress.votes, submission.votes_earned)
 
 
 def code_for(voting: VotingSection, outcome: Outcome, votes: int = 0) -> str | None:
@@ -66,12 +84,14 @@ def last_screen(
 ) -> Screen:
     outcome = outcome_of(voting, submission, progress, person.excluded)
     no_more = person.excluded or _quota_met(voting, progress) or _over_skip_limit(voting, progress)
-    completed = did_the_work(outcome, progress.votes)
+    completed = did_the_work(outcome, paid_votes(submission, progress))
     return {
         "screen": "finished" if no_more else "exhausted",
         "outcome": outcome,
         "completed": completed,
-        "answered": progress.answered,
+        "earned": submission.votes_earned > 0,
+        "answered": progress.votes,
+        "checks": progress.answered - progress.votes,
         "code": submission.code,
         "link": _way_back(voting, person.source, submission.code, completed),
     }

@@ -12,7 +12,7 @@ from arena._core.text import listed
 from arena._store.crowd import people, submissions, tasks
 from arena._store.crowd.submissions import Outcome
 from arena._store.database import Transaction
-from arena._voting.endings import did_the_work, outcome_of
+from arena._voting.endings import did_the_work, outcome_of, paid_votes
 
 #: Ids come from links, which anyone can edit. One with a comma in it could name its own bonus.
 _PLAIN_ID = re.compile(r"[0-9A-Za-z][\w-]*", re.ASCII)
@@ -52,7 +52,7 @@ def payment_list(reading: Transaction, voting: VotingSection) -> list[Payment]:
                 study_id=submission.study_id,
                 session_id=submission.session_id,
                 code=submission.code,
-                votes=progress.votes,
+                votes=paid_votes(submission, progress),
                 skips=progress.skips,
                 attention_failed=progress.attention_failed,
                 excluded=int(person.excluded),

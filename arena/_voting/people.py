@@ -16,8 +16,7 @@ def set_excluded(database: Database, names: Sequence[str], excluded: bool) -> li
             people.set_excluded(writing, rater, excluded)
             if not excluded:
                 submissions.reopen_excluded(writing, rater)
-            for task in tasks.of_person(writing, rater):
-                tasks.regroup(writing, task)
+            tasks.regroup_all(writing, rater)
     return list(named.values())
 
 

@@ -1,20 +1,15 @@
 """Keeping the voting pool in step with the critiques. It writes in chunks, so that votes wait little."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from itertools import combinations
-from statistics import fmean
-
-import numpy as np
 
 from arena._config.study import Config
-from arena._stats.sampling import draws
 from arena._store.crowd import pool, texts
-from arena._store.crowd.pool import WHOLE_ITEM, VotingTask, pair_code
+from arena._store.crowd.pool import WHOLE_ITEM, VotingTask, label_code, pair_code
 from arena._store.database import Database, Row
+from arena._store.participants import FollowedNames
 
 _TASKS_PER_WRITE = 400
-
-_Judged = Mapping[tuple[str, int, int], float]
 
 
 class VotingPool:
@@ -22,22 +17,25 @@ class VotingPool:
 
     def __init__(self, database: Database, config: Config) -> None:
         self._database = database
-        self._voting = config.voting
-        self._retired = config.retired
+        self._task, self._label = config.voting.task, config.voting.label
+        #: Whether people label the answers that are under review, and no contestant's text.
+        self._of_answers = (self._task, self._label, config.compare) == ("label", "answer", "critiques")
+        with database.read() as reading:
+            self._retired = FollowedNames(reading, config.retired)
         self.signature: list[Row] | None = None
-        #: As of the last refresh: whether the pool is empty, and whether judges' results weight the draws.
+        #: As of the last refresh.
         self.empty = True
-        self.uses_judges = False
 
     def refresh(self) -> None:
-        active = self._voting.strategy == "active"
         with self._database.read() as reading:
-            signature = texts.signature(reading, with_judges=active)
+            signature = texts.signature(reading, of_answers=self._of_answers)
             if signature == self.signature:
                 return
-            critics_by_item = texts.critics_by_item(reading, self._retired)
-            judged = texts.judged(reading) if active else {}
-        for item_ids, wanted in self._chunks(critics_by_item, judged):
+            critics_by_item = texts.critics_by_item(reading, self._retired.now(reading))
+            answered = texts.answered(reading) if self._of_answers else set()
+        empty = True
+        for item_ids, wanted in self._chunks(critics_by_item, answered):
+            empty = empty and not wanted
             with self._database.read() as reading:
                 if pool.of_items(reading, item_ids) == set(wanted):
                     continue
@@ -46,45 +44,28 @@ class VotingPool:
                 for task in stored.difference(wanted):
                     pool.remove(writing, task)
                 pool.add(writing, [task for task in wanted if task not in stored])
-        closeness = _closeness(critics_by_item, judged)
-        with self._database.write() as writing:
-            pool.set_closeness(writing, closeness)
-        self.signature = signature
-        self.empty = not closeness
-        self.uses_judges = bool(judged)
+        self.signature, self.empty = signature, empty
 
     def _chunks(
-        self, critics_by_item: Mapping[str, list[int]], judged: _Judged
+        self, critics_by_item: Mapping[str, list[int]], answered: Set[str]
     ) -> Iterator[tuple[list[str], list[VotingTask]]]:
         item_ids: list[str] = []
         wanted: list[VotingTask] = []
         for item_id, critics in critics_by_item.items():
             item_ids.append(item_id)
-            wanted += self._voting_tasks(item_id, critics, judged)
+            wanted += self._voting_tasks(item_id, critics, item_id in answered)
             if max(len(item_ids), len(wanted)) >= _TASKS_PER_WRITE:
                 yield item_ids, wanted
                 item_ids, wanted = [], []
         if item_ids:
             yield item_ids, wanted
 
-    def _voting_tasks(self, item_id: str, critics: list[int], judged: _Judged) -> list[VotingTask]:
-        pairs = list(combinations(critics, 2))
-        levels = [0] * len(pairs)
-        if judged:
-            outcomes = [judged.get((item_id, *pair), np.nan) for pair in pairs]
-            levels = draws.uncertainty_levels(np.array(outcomes)).tolist()
-        if self._voting.task == "likert":
-            return [VotingTask(item_id, WHOLE_ITEM, tuple(critics), round(fmean(levels)))] if pairs else []
-        return [VotingTask(item_id, pair_code(*pair), pair, n) for pair, n in zip(pairs, levels, strict=True)]
-
-
-def _closeness(critics_by_item: Mapping[str, list[int]], judged: _Judged) -> dict[int, float]:
-    pairs = {
-        pair for critics in set(map(tuple, critics_by_item.values())) for pair in combinations(critics, 2)
-    }
-    if not pairs:
-        return {}
-    rows = [(*pair, np.nan) for pair in pairs] + [(*key[1:], outcome) for key, outcome in judged.items()]
-    lower, higher, outcomes = map(np.array, zip(*rows, strict=True))
-    near = draws.closeness(lower, higher, outcomes).tolist()
-    return {pair_code(*pair): near[row] for row, pair in enumerate(pairs)}
+    def _voting_tasks(self, item_id: str, critics: list[int], has_answer: bool) -> list[VotingTask]:
+        if self._of_answers:
+            return [VotingTask(item_id, label_code("answer"), ())] if has_answer else []
+        if self._task == "label":
+            label = "finds_error" if self._label == "finds_error" else "critique"
+            return [VotingTask(item_id, label_code(label, critic), (critic,)) for critic in critics]
+        if self._task == "likert":
+            return [VotingTask(item_id, WHOLE_ITEM, tuple(critics))] if len(critics) > 1 else []
+        return [VotingTask(item_id, pair_code(*pair), pair) for pair in combinations(critics, 2)]

@@ -11,8 +11,10 @@ from arena._store.participants import register
 from arena._store.rows import save
 from arena._voting.action import Action
 from arena._voting.annotator_path import act
-from arena._voting.checks import BUTTONS
 from arena._voting.pool import VotingPool
+from arena._voting.words import Words
+
+BUTTONS = {"a": "A is better", "tie": "Tie", "both_bad": "Both are bad", "b": "B is better"}
 
 
 def make_study(path, toml="", *, items=3, critics=("heron", "ibis"), database=None):
@@ -58,6 +60,8 @@ def careful(screen):
     if screen["screen"] == "likert":
         asked = re.search(r"the score (\d)", texts[0])
         return ",".join(asked[1] if asked else "7" if text == "It is 4." else "2" for text in texts)
+    if screen["screen"] == "label":
+        return "yes" if "“Yes”" in texts[0] or texts[0] == "It is 4." else "no"
     asked = [winner for winner, label in BUTTONS.items() if f"“{label}”" in texts[0]]
     return asked[0] if asked else "a" if texts[0] == "It is 4." else "b"
 
@@ -65,6 +69,7 @@ def careful(screen):
 class Room:
     def __init__(self, folder, seed=0):
         self.folder, self.rng = folder, np.random.default_rng(seed)
+        self.words = Words(folder.path, folder.config)
         self.pool = VotingPool(folder.database, folder.config)
         self.pool.refresh()
 
@@ -85,7 +90,11 @@ class Visitor:
     def act(self, verb, **fields):
         with self.room.folder.database.write() as writing:
             self.screen = act(
-                writing, self.room.folder.config, Action(verb, self.who, **fields), self.room.rng
+                writing,
+                self.room.folder.config,
+                self.room.words,
+                Action(verb, self.who, **fields),
+                self.room.rng,
             )
         return self.screen
 

@@ -8,8 +8,7 @@ from arena._core.errors import ArenaError
 from arena._store.crowd.people import Identity
 from arena._store.participants import register
 from arena._voting.action import InvalidAnswer
-from arena._voting.checks import BUTTONS
-from tests.voting.studies import Room, Visitor, add_item, careful, make_study, stored
+from tests.voting.studies import BUTTONS, Room, Visitor, add_item, careful, make_study, stored
 
 CHECKED = """
 [voting]
@@ -197,8 +196,8 @@ def test_practice_comes_first_explains_itself_and_counts_for_nothing(tmp_path, t
     assert (practice["practice"], practice["position"], practice["total"]) == (True, 1, 1)
     assert "2 + 2 is 4." not in str(practice)
     first = visitor.vote(careful(practice))
-    better = "AB"[practice["texts"].index("It is 4.")]
-    assert first["feedback"] == {"right": True, "better": better, "why": "2 + 2 is 4."}
+    better = "ab"[practice["texts"].index("It is 4.")]
+    assert first["feedback"] == {"right": True, "expected": better, "why": "2 + 2 is 4."}
     assert (first["practice"], first["position"], first["total"], first["undo"]) == (False, 1, 8, None)
     for table in ("verdicts", "scores", "checks"):
         assert stored(visitor.room.folder, f"SELECT * FROM {table}") == []

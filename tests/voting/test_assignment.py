@@ -7,13 +7,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from arena._core.records import SCORES, VERDICTS
-from arena._stats.sampling import draws
 from arena._store.crowd import pool
 from arena._store.participants import register
-from arena._store.rows import save
 from arena._voting import people
-from tests.voting.studies import Room, add_items, make_study, stored
+from tests.voting.studies import Room, add_items, careful, make_study, stored
 
 THREE = ("heron", "ibis", "stork")
 
@@ -82,38 +79,18 @@ def test_random_draws_are_balanced_over_pairs_and_sides_with_some_overlap(tmp_pa
     assert all(abs(count - sides[b, a]) <= 4 for (a, b), count in sides.items())
 
 
-def judged_study(path, **keys):
-    """Ten items. The judge is sure of items 0 to 7, and calls 8 and 9 a tie."""
-    folder = make_study(path, voting(strategy="active", **keys), items=10)
-    with folder.database.write() as writing:
-        judge = register(writing, "rater", "judge", kind="judge")
-        for number in range(10):
-            row = {"item_id": f"item-{number}", "critic_a": 1, "critic_b": 2, "rater": judge, "status": "ok"}
-            save(writing, VERDICTS, {**row, "winner": "tie" if number > 7 else "a", "ordering": "shown"})
-    return folder
-
-
-def test_active_draws_what_judges_are_unsure_of_as_often_as_the_recorded_chance_says(tmp_path):
-    room = Room(judged_study(tmp_path))
-    for number in range(400):
-        visitor = room.enter(str(number))
-        with room.folder.database.write() as writing:  # put it back, so that every draw is a first draw
-            writing.execute("UPDATE tasks SET held_until = 0 WHERE id = ?", (visitor.task,))
-    drawn = stored(room.folder, "SELECT item_id > 'item-7', draw_probability, draw_pool FROM tasks")
-    # 0.3 of the chance is spread evenly, and 0.7 by weights of 4 and 1.
-    unsure, sure = 0.3 / 10 + 0.7 * 4 / 16, 0.3 / 10 + 0.7 / 16
-    assert sorted(set(drawn)) == [(0, pytest.approx(sure), 10), (1, pytest.approx(unsure), 10)]
-    assert np.mean([uncertain for uncertain, _, _ in drawn]) == pytest.approx(2 * unsure, abs=0.07)
-
-
-def test_a_likert_judge_weights_active_draws_too(tmp_path, database_url):
-    folder = make_study(tmp_path, voting(strategy="active"), items=2, database=database_url)
-    with folder.database.write() as writing:
-        row = {"rater": register(writing, "rater", "j", kind="judge"), "status": "ok", "higher_is_better": 1}
-        for item, critic, score in [(0, 1, 7), (0, 2, 1), (1, 1, 4), (1, 2, 4)]:
-            save(writing, SCORES, {**row, "item_id": f"item-{item}", "critic": critic, "score": score})
-    Room(folder)
-    assert stored(folder, "SELECT doubt FROM subjects ORDER BY item_id") == [(0,), (2,)]
+def test_a_repeat_goes_to_a_comparison_as_often_as_its_recorded_chance_says(tmp_path):
+    room = Room(make_study(tmp_path, voting(overlap=0.0), items=2))
+    for name in "pqr":  # one comparison now has two takers, and the other has one
+        room.enter(name).vote()
+        with room.folder.database.write() as writing:
+            writing.execute("UPDATE tasks SET held_until = 0")
+    for number in range(300):
+        room.enter(str(number))
+        with room.folder.database.write() as writing:  # put it back, so that all draws are alike
+            writing.execute("UPDATE tasks SET held_until = 0")
+    chances = Counter(stored(room.folder, "SELECT draw_probability FROM tasks ORDER BY drawn_at")[-300:])
+    assert set(chances) == {(0.2,), (0.8,)} and chances[0.8,] / 300 == pytest.approx(0.8, abs=0.07)
 
 
 def test_a_task_survives_a_reload_and_a_restart(tmp_path):
@@ -201,7 +178,7 @@ def test_the_pool_and_the_votes_stay_true_to_the_tasks_whatever_people_do(tmp_pa
                 assert len(takers) == max(-group, 0)
         fresh = reading.rows("SELECT pair FROM subjects WHERE group_id >= 0")
         assert pool.fresh_count(reading) == len(fresh)
-        assert set(pool.fresh_pairs(reading)[0]) == {pair for (pair,) in fresh}
+        assert set(pool.fresh_pairs(reading)) == {pair for (pair,) in fresh}
         done = reading.value("SELECT count(*) FROM tasks WHERE state = 'done'")
         votes = reading.value("SELECT (SELECT count(*) FROM verdicts) + (SELECT count(*) FROM scores) / 3")
     assert votes == done > 20
@@ -217,29 +194,22 @@ def test_a_pair_that_someone_has_skipped_through_leaves_their_draws_alone(tmp_pa
     assert drawn == [(pytest.approx(1), pool) for pool in (3, 2, 1)]
 
 
-def test_the_site_records_the_chances_that_the_rule_gives(tmp_path):
-    folder = make_study(tmp_path, voting(strategy="active"), items=2, critics=THREE)
-    rows = [(item, a, b) for item in (0, 1) for a, b in [(1, 2), (1, 3), (2, 3)]]
-    worths = np.array([0.5, 1, 1, 0.8, 1, 0.4])
-    with folder.database.write() as writing:
-        verdict = {
-            "rater": register(writing, "rater", "j", kind="judge"),
-            "status": "ok",
-            "ordering": "shown",
-        }
-        for (item, a, b), worth in zip(rows, worths, strict=True):
-            sides = {"critic_a": b, "critic_b": a, "winner": "tie", "p_a": 1 - float(worth)}
-            save(writing, VERDICTS, {**verdict, **sides, "item_id": f"item-{item}"})
-    _, a, b = np.array(rows).T
-    doubt, near, left = draws.uncertainty_levels(worths), draws.closeness(a, b, worths), list(range(6))
-    last_item = None
-    Room(folder).enter("p").finish()
-    query = "SELECT item_id, critic_a, critic_b, draw_probability FROM verdicts WHERE p_a IS NULL"
-    for item_id, *pair, recorded in stored(folder, f"{query} ORDER BY created_at"):
-        among = [row for row in left if rows[row][0] != last_item] or left
-        chances = draws.chances(draws.Groups((a + b)[among], np.ones(len(among)), doubt[among], near[among]))
-        last_item = int(item_id[-1])
-        row = rows.index((last_item, *sorted(pair)))
-        assert recorded == pytest.approx(chances[among.index(row)])
-        left.remove(row)
-    assert left == []
+def test_each_pair_of_critics_has_an_equal_chance_however_many_items_it_has(tmp_path):
+    folder = make_study(tmp_path, voting(strategy="active"), items=1, critics=THREE)  # as old studies may say
+    add_items(folder, range(1, 4), THREE[:2])
+    room = Room(folder)
+    for number in range(90):
+        room.enter(str(number))
+        with folder.database.write() as writing:  # put it back, so that every draw is a first draw
+            writing.execute("UPDATE tasks SET held_until = 0")
+    drawn = Counter(stored(folder, "SELECT pair, draw_probability, draw_pool FROM tasks"))
+    assert sorted(chance for _, chance, _ in drawn) == pytest.approx([1 / 12, 1 / 3, 1 / 3])
+    assert {pool for *_, pool in drawn} == {6} and max(drawn.values()) - min(drawn.values()) <= 3
+
+
+def test_the_comparisons_of_someone_who_failed_attention_go_to_others(tmp_path, database_url):
+    toml = voting(votes_per_comparison=1, votes_per_person=2, attention_checks=1)
+    room = Room(make_study(tmp_path, toml, items=2, database=database_url))
+    room.enter("careless").finish(lambda screen: "tie" if careful(screen) != "tie" else "a")
+    assert len(room.enter("careful").finish(careful)) == 3
+    assert room.enter("late").task is None

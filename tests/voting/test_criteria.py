@@ -4,10 +4,8 @@ import json
 
 import pytest
 
-from arena._core.records import NO_CRITIQUE, VERDICTS
+from arena._core.records import NO_CRITIQUE
 from arena._store import criteria
-from arena._store.participants import register
-from arena._store.rows import save
 from arena._voting.action import InvalidAnswer
 from tests.voting.studies import Room, make_study, stored
 
@@ -65,12 +63,7 @@ def test_a_criterion_reworded_by_a_run_is_not_pooled_with_the_wording_on_the_pag
     assert stored(folder, "SELECT criterion FROM verdicts WHERE winner = 'b'") == [("fixes",)]
 
 
-def test_draws_read_the_overall_question_alone_and_never_offer_the_control(tmp_path):
-    folder = make_study(tmp_path, f'{CRITERIA}strategy = "active"', items=1, critics=["x", "y", NO_CRITIQUE])
-    with folder.database.write() as writing:
-        row = {"item_id": "item-0", "critic_a": 1, "critic_b": 2, "status": "ok", "ordering": "shown"}
-        row["rater"] = register(writing, "rater", "judge", kind="judge")
-        save(writing, VERDICTS, {**row, "winner": "a"})
-        save(writing, VERDICTS, {**row, "winner": "b", "criterion": "fixes"})
+def test_the_control_is_never_offered(tmp_path):
+    folder = make_study(tmp_path, CRITERIA, items=1, critics=["x", "y", NO_CRITIQUE])
     Room(folder)
-    assert stored(folder, "SELECT critics, doubt FROM subjects") == [("1,2", 0)]
+    assert stored(folder, "SELECT critics FROM subjects") == [("1,2",)]

@@ -9,8 +9,7 @@ import pytest
 
 from arena._store.crowd.people import Identity
 from arena._voting import people
-from arena._voting.checks import BUTTONS
-from tests.voting.studies import Room, Visitor, add_items, careful, make_study, stored
+from tests.voting.studies import BUTTONS, Room, Visitor, add_items, careful, make_study, stored
 
 CODES = {
     "finished": "DONE",
@@ -52,7 +51,7 @@ def test_in_a_crowd_of_two_waves_every_end_screen_agrees_with_the_payment_list(
 ):
     rules = "votes_per_person = 5\nvotes_per_comparison = 2\nmax_skips = 2\nattention_checks = 2"
     folder = make_study(
-        tmp_path, f"[voting]\n{rules}{ALL_CODES}", items=14, critics="xyz", database=database_url
+        tmp_path, f"[voting]\n{rules}{ALL_CODES}", items=10, critics="xyz", database=database_url
     )
     room, luck, crowd, seen = Room(folder), random.Random(1), [], Counter()
     for wave, numbers in ("s1", range(18)), ("s2", range(8, 30)):
@@ -138,7 +137,7 @@ def test_an_address_with_the_completion_code_in_it_is_not_given_for_other_outcom
     assert done.screen["link"] == address
 
 
-def test_an_undo_or_an_include_takes_the_code_and_the_finish_time_off_the_list(tmp_path, listed):
+def test_an_include_takes_back_an_ending_and_an_undo_keeps_what_was_earned(tmp_path, listed):
     room = Room(make_study(tmp_path, f'{PAID}excluded_code = "OUT"', items=9))
     undoer, excluded = arrive(room, "p"), arrive(room, "q")
     undoer.finish()
@@ -146,10 +145,12 @@ def test_an_undo_or_an_include_takes_the_code_and_the_finish_time_off_the_list(t
     assert [undoer.act("show")["code"], excluded.act("show")["code"]] == ["DONE", "OUT"]
     people.set_excluded(room.folder.database, ["p", "q"], False)
     undoer.act("resume")
+    earned = listed()[0]
     undoer.undo()
-    assert [(row["outcome"], row["code"], row["finished"]) for row in listed()] == [
-        ("unfinished", "", "")
-    ] * 2
+    assert earned["outcome"] == "finished" and listed()[0] == earned
+    assert (listed()[1]["outcome"], listed()[1]["code"], listed()[1]["finished"]) == ("unfinished", "", "")
+    assert undoer.act("resume")["undone"]  # a reload shows the task, and not the ending
+    assert undoer.vote("b")["code"] == "DONE" and listed()[0] == earned
 
 
 def test_a_reload_keeps_a_code_and_asking_for_more_tasks_gives_them(tmp_path, listed):
@@ -159,7 +160,8 @@ def test_a_reload_keeps_a_code_and_asking_for_more_tasks_gives_them(tmp_path, li
     add_items(room.folder, [1], ["heron", "ibis"])
     room.pool.refresh()
     assert visitor.act("resume")["code"] == listed()[0]["code"] == "DONE"
-    assert visitor.act("show")["question"] == "question 1" and listed()[0]["outcome"] == "unfinished"
+    assert visitor.act("show")["question"] == "question 1" and listed()[0]["code"] == "DONE"
+    assert visitor.vote()["answered"] == 2 and listed()[0]["votes"] == "2"
 
 
 def test_each_submission_has_its_own_quota_and_checks_and_no_comparison_comes_twice(tmp_path, listed):

@@ -10,13 +10,22 @@ import time
 from dataclasses import dataclass
 from typing import Literal
 
-from arena._core.records import ANSWER_SCORES, CHECKS, SCORES, VERDICTS
+from arena._core.played import PLAYED_PREFIX
+from arena._core.records import TABLES
 from arena._store.database import Database, StoreError, Transaction
 from arena._store.participants import find, register
 
-Source = Literal["prolific", "link", "browser"]
+Source = Literal["prolific", "link", "browser", "play"]
 
-_PERSONAL = (VERDICTS.name, SCORES.name, ANSWER_SCORES.name, CHECKS.name, "tasks", "submissions", "people")
+#: SQL, over `participants p`, that reports count this person's votes. They leave out whoever is excluded,
+#: failed every attention check, or failed two or more that are at least a quarter of theirs.
+COUNTED = """p.excluded = 0 AND NOT EXISTS (
+    SELECT 1 FROM checks WHERE checks.rater = p.id AND check_kind = 'attention' GROUP BY checks.rater
+    HAVING sum(passed) = 0 OR (sum(1 - passed) >= 2 AND 4 * sum(1 - passed) >= count(*)))"""
+
+_PERSONAL = (*(table.name for table in TABLES if "rater" in table.columns), "tasks", "submissions", "people")
+#: A visitor to the live arena wrote its items, and all that is said of them may quote their words.
+_OF_ITEMS = tuple(table.name for table in TABLES if "item_id" in table.columns)
 
 
 @dataclass(frozen=True)
@@ -83,7 +92,21 @@ def set_excluded(transaction: Transaction, rater: int, excluded: bool) -> None:
     transaction.execute("UPDATE participants SET excluded = ? WHERE id = ?", (int(excluded), rater))
 
 
+def is_counted(transaction: Transaction, rater: int) -> bool:
+    return bool(transaction.value(f"SELECT 1 FROM participants p WHERE p.id = ? AND {COUNTED}", (rater,)))
+
+
+def rounds_prefix(pseudonym: str) -> str:
+    """What the id of each of this person's rounds in the live arena starts with."""
+    return f"{PLAYED_PREFIX}{pseudonym}-"
+
+
 def erase(transaction: Transaction, rater: int) -> None:
+    prefix = rounds_prefix(transaction.value("SELECT name FROM participants WHERE id = ?", (rater,)))
+    theirs = f"WHERE substr(item_id, 1, {len(prefix)}) = ?"
+    if transaction.value(f"SELECT 1 FROM items {theirs} LIMIT 1", (prefix,)):
+        for table in _OF_ITEMS:
+            transaction.execute(f"DELETE FROM {table} {theirs}", (prefix,))
     for table in _PERSONAL:
         transaction.execute(f"DELETE FROM {table} WHERE rater = ?", (rater,))
     transaction.execute("DELETE FROM participants WHERE id = ?", (rater,))
@@ -93,7 +116,7 @@ def scrub(database: Database) -> None:
     """Rewrite the files, in which deleted rows would linger: free pages, and SQLite's write-ahead log."""
     engine = database.engine
     try:
-        engine.rewrite([*_PERSONAL, "participants"])
+        engine.rewrite(sorted({*_PERSONAL, *_OF_ITEMS, "participants"}))
     except engine.errors as error:
         raise StoreError(
             f"The rows are deleted, but traces may remain, as {engine.label} could not be rewritten: "

@@ -1,31 +1,31 @@
 """The voting pool: the tasks that people can be given, laid out so that a draw reads only a few rows.
 
-A voting task is an item with one pair of critics or, for 1-to-7 scores, an item with all of its critics.
+A voting task is an item with one pair of critics; for 1-to-7 scores, an item with all of its critics; and
+for labels, one text. Its `pair` is a code for the critics and the kind of task.
 
 Invariants:
 - Tasks with the same chance of being drawn form a group, and fill its places 0 to size - 1.
-- A task that n people hold or have answered is in group -n. Excluded people do not count.
-- Any other task is "fresh". Its group is `pair * UNCERTAINTY_LEVELS + uncertainty`.
+- A task that n people hold or have answered is in group -n. People whom reports leave out do not count.
+- Any other task is "fresh". Its group is its `pair`.
 - The value "fresh_count" counts the fresh tasks, and "pairs_stamp" changes whenever `fresh_pairs` may have.
 """
 
 import secrets
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from arena._store.crowd import values
+from arena._store.crowd.people import COUNTED
 from arena._store.database import Row, Transaction, marks
 
-UNCERTAINTY_LEVELS = 3
 #: The `pair` of a task that shows all of an item's critiques.
 WHOLE_ITEM = 0
+_LABELS = ("critique", "answer", "finds_error")
+_LABEL_SHIFT = 60
 
 #: A cache, by stamp. With 100 critics, reading the pairs would take longer than all the rest of a vote.
-_FRESH_PAIRS: dict[str | None, tuple[NDArray[np.int64], NDArray[np.float64]]] = {}
+_FRESH_PAIRS: dict[str | None, list[int]] = {}
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,19 @@ class VotingTask:
     item_id: str
     pair: int
     critics: tuple[int, ...]  # in ascending order
-    uncertainty: int  # how unsure the judges are about it. The column is `doubt`
 
 
 def pair_code(lower: int, higher: int) -> int:
     return lower << 30 | higher
+
+
+def label_code(label: str, critic: int = 0) -> int:
+    """Above every `pair_code`."""
+    return _LABELS.index(label) + 1 << _LABEL_SHIFT | critic
+
+
+def label_of(pair: int) -> str:
+    return _LABELS[(pair >> _LABEL_SHIFT) - 1]
 
 
 def packed(critics: Iterable[int]) -> str:
@@ -60,16 +68,13 @@ def at(transaction: Transaction, group: int, place: int) -> VotingTask:
     return _voting_tasks(transaction, "group_id = ? AND place = ?", (group, place))[0]
 
 
-def fresh_pairs(transaction: Transaction) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """The pairs with a task that nobody has taken, in ascending order, and the closeness of each."""
+def fresh_pairs(transaction: Transaction) -> list[int]:
+    """The pairs with a task that nobody has taken, in ascending order."""
     stamp = values.get(transaction, "pairs_stamp")
     found = _FRESH_PAIRS.get(stamp)
     if found is None:
-        rows = transaction.rows(
-            f"SELECT DISTINCT id / {UNCERTAINTY_LEVELS}, closeness FROM subject_groups "
-            "WHERE id >= 0 AND size > 0 ORDER BY 1"
-        )
-        found = np.array([pair for pair, _ in rows], np.int64), np.array([near for _, near in rows])
+        rows = transaction.rows("SELECT id FROM subject_groups WHERE id >= 0 AND size > 0 ORDER BY id")
+        found = [pair for (pair,) in rows]
         _FRESH_PAIRS.clear()
         _FRESH_PAIRS[stamp] = found
     return found
@@ -79,11 +84,10 @@ def fresh_count(transaction: Transaction) -> int:
     return int(values.get(transaction, "fresh_count") or 0)
 
 
-def fresh_groups(transaction: Transaction, pairs: Iterable[int]) -> list[Row]:
-    """The id and size of each group of these pairs' tasks that nobody has taken."""
-    groups = [pair * UNCERTAINTY_LEVELS + level for pair in pairs for level in range(UNCERTAINTY_LEVELS)]
-    query = f"SELECT id, size FROM subject_groups WHERE id IN {marks(groups)} ORDER BY id"
-    return transaction.rows(query, groups) if groups else []
+def fresh_groups(transaction: Transaction, pairs: Sequence[int]) -> list[Row]:
+    """Each of these pairs, and how many of its tasks nobody has taken."""
+    query = f"SELECT id, size FROM subject_groups WHERE id IN {marks(pairs)} ORDER BY id"
+    return transaction.rows(query, pairs) if pairs else []
 
 
 def taken_groups(transaction: Transaction, cap: int | None) -> list[Row]:
@@ -111,7 +115,7 @@ def orders_taken(transaction: Transaction, task: VotingTask) -> list[tuple[int, 
     """The order of the critics in each assignment that counts towards this task's votes."""
     rows = transaction.rows(
         "SELECT critics FROM tasks JOIN participants p ON p.id = rater "
-        "WHERE item_id = ? AND pair = ? AND state IN ('held', 'done') AND excluded = 0",
+        f"WHERE item_id = ? AND pair = ? AND state IN ('held', 'done') AND {COUNTED}",
         (task.item_id, task.pair),
     )
     orders = (unpacked(critics) for (critics,) in rows)
@@ -125,9 +129,9 @@ def add(transaction: Transaction, tasks: Iterable[VotingTask]) -> None:
         group = _right_group(transaction, task)
         if group not in sizes:
             sizes[group] = transaction.value("SELECT size FROM subject_groups WHERE id = ?", (group,)) or 0
-        rows.append((task.item_id, task.pair, packed(task.critics), task.uncertainty, group, sizes[group]))
+        rows.append((task.item_id, task.pair, packed(task.critics), group, sizes[group]))
         sizes[group] += 1
-    transaction.execute_many("INSERT INTO subjects VALUES (?, ?, ?, ?, ?, ?)", rows)
+    transaction.execute_many("INSERT INTO subjects VALUES (?, ?, ?, ?, ?)", rows)
     transaction.execute_many(
         "INSERT INTO subject_groups (id, size) VALUES (?, ?) "
         "ON CONFLICT (id) DO UPDATE SET size = excluded.size",
@@ -161,17 +165,6 @@ def regroup(transaction: Transaction, item_id: str, pair: int) -> None:
         add(transaction, [task])
 
 
-def set_closeness(transaction: Transaction, of_pairs: Mapping[int, float]) -> None:
-    levels = range(UNCERTAINTY_LEVELS)
-    rows = [(pair * UNCERTAINTY_LEVELS + level, near) for pair, near in of_pairs.items() for level in levels]
-    transaction.execute_many(
-        "INSERT INTO subject_groups VALUES (?, 0, ?) "
-        "ON CONFLICT (id) DO UPDATE SET closeness = excluded.closeness",
-        rows,
-    )
-    _restamp(transaction)
-
-
 def side_lead(transaction: Transaction, pair: int) -> int:
     """How many more times the pair's lower critic has been shown as A than as B."""
     return int(transaction.value("SELECT lead FROM side_leads WHERE pair = ?", (pair,)) or 0)
@@ -187,22 +180,15 @@ def set_side_lead(transaction: Transaction, pair: int, lead: int) -> None:
 def _recount(transaction: Transaction, more: int, *, pairs_changed: bool) -> None:
     values.put(transaction, "fresh_count", str(fresh_count(transaction) + more))
     if pairs_changed:
-        _restamp(transaction)
-
-
-def _restamp(transaction: Transaction) -> None:
-    # Random, not a count: a transaction that is rolled back must not leave its number to another.
-    values.put(transaction, "pairs_stamp", secrets.token_hex(8))
+        # Random, not a count: a transaction that is rolled back must not leave its number to another.
+        values.put(transaction, "pairs_stamp", secrets.token_hex(8))
 
 
 def _right_group(transaction: Transaction, task: VotingTask) -> int:
     taken = len(orders_taken(transaction, task))
-    return -taken if taken else task.pair * UNCERTAINTY_LEVELS + task.uncertainty
+    return -taken if taken else task.pair
 
 
 def _voting_tasks(transaction: Transaction, where: str, parameters: Sequence[object]) -> list[VotingTask]:
-    rows = transaction.rows(f"SELECT item_id, pair, critics, doubt FROM subjects WHERE {where}", parameters)
-    return [
-        VotingTask(item_id, pair, unpacked(critics), uncertainty)
-        for item_id, pair, critics, uncertainty in rows
-    ]
+    rows = transaction.rows(f"SELECT item_id, pair, critics FROM subjects WHERE {where}", parameters)
+    return [VotingTask(item_id, pair, unpacked(critics)) for item_id, pair, critics in rows]

@@ -3,7 +3,8 @@
 Invariants:
 - Only Prolific gives a person a second submission, by a new STUDY_ID or SESSION_ID.
 - `finished_at`, `outcome` and `code` are those of the end screen that the person last saw, and are empty
-  while they have a task. A submission that ended under format 1 has no `outcome`.
+  while they have a task, unless that ending earned them their pay.
+- A submission that ended under format 1 has no `outcome`.
 - A refusal of consent is kept with no id and no time.
 """
 
@@ -30,6 +31,7 @@ class VoterSubmission:
     outcome: Outcome | None = None
     code: str | None = None
     undoable: str | None = None  # the id of the task that was last answered or skipped
+    votes_earned: int = 0  # the most votes that they had at an ending which earned them their pay
 
 
 _FIELDS = [field.name for field in fields(VoterSubmission)]

@@ -12,10 +12,20 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Literal
 
-from arena._core.records import CHECKS, OVERALL, SCORES, VERDICTS
+from arena._core.records import (
+    ANSWER_SCORES,
+    CHECKS,
+    HUMAN_JUDGEMENTS,
+    OVERALL,
+    SCORES,
+    UNNAMED_ANSWERER,
+    VERDICTS,
+    Table,
+)
 from arena._store.crowd import pool
 from arena._store.crowd.submissions import VoterSubmission
 from arena._store.database import Transaction, marks
+from arena._store.participants import register
 from arena._store.rows import save
 
 State = Literal[
@@ -26,6 +36,7 @@ State = Literal[
     "skipped",
 ]
 _COUNTING = ("held", "done")
+_LABEL_TABLES = {"critique": SCORES, "answer": ANSWER_SCORES, "finds_error": HUMAN_JUDGEMENTS}
 
 
 @dataclass(frozen=True)
@@ -34,7 +45,7 @@ class Check:
 
     id: str
     kind: Literal["attention", "known_answer", "practice"]
-    expected: str  # a winner, or the score that an attention check asks for
+    expected: str  # a winner, "yes" or "no", or the score that an attention check asks for
     shown: dict[str, str | None]  # columns of an item
     texts: list[str]
     pair: tuple[int, int] = (0, 1)  # where in `texts` the a and b of `expected` are
@@ -49,7 +60,7 @@ class Assignment:
     rater: int
     submission: int
     number: int
-    kind: Literal["pairwise", "likert"]
+    kind: Literal["pairwise", "likert", "label"]
     planned: int  # how many tasks the person was to do in all, as of this draw
     drawn_at: float
     held_until: float
@@ -63,7 +74,7 @@ class Assignment:
     shown_at: float | None = None  # None while it is off the screen
     seconds: float = 0  # on the screen before `shown_at`
     # An undo leaves these three in place, for the page to fill in again.
-    answer: str | None = None  # a winner, scores such as "6,3,4", or the reason for a skip
+    answer: str | None = None  # a winner, scores such as "6,3,4", "yes" or "no", or the reason for a skip
     criteria: Mapping[str, str] = field(default_factory=dict)  # the answer to each
     comment: str | None = None
     undone_id: str | None = None  # its id before the last undo
@@ -128,6 +139,12 @@ def regroup(transaction: Transaction, task: Assignment) -> None:
         pool.regroup(transaction, task.item_id, task.pair)
 
 
+def regroup_all(transaction: Transaction, rater: int) -> None:
+    """After a change in whether this person's votes count."""
+    for task in of_person(transaction, rater):
+        regroup(transaction, task)
+
+
 def find(transaction: Transaction, submission: VoterSubmission, task_id: str) -> Assignment | None:
     owner = (submission.rater, submission.number)
     found = _tasks(transaction, "id = ?", task_id)
@@ -188,7 +205,6 @@ def store_vote(transaction: Transaction, task: Assignment, render: str, stored_a
         vote = {
             "item_id": task.item_id,
             "rater": task.rater,
-            "criterion": stored_as.get(criterion, criterion),
             "status": "ok",
             "reason": task.comment if criterion == OVERALL else None,
             "sent": json.dumps({"render": render}),
@@ -198,6 +214,10 @@ def store_vote(transaction: Transaction, task: Assignment, render: str, stored_a
             # Draw weights are computed in the order of the draws, and answers may come in another order.
             "created_at": task.drawn_at,
         }
+        if task.kind == "label":
+            _store_label(transaction, task, vote)
+            continue
+        vote["criterion"] = stored_as.get(criterion, criterion)
         if task.kind == "pairwise":
             sides = dict(zip(("critic_a", "critic_b"), task.critics, strict=True))
             save(transaction, VERDICTS, {**vote, **sides, "winner": answer, "ordering": "shown"})
@@ -205,6 +225,36 @@ def store_vote(transaction: Transaction, task: Assignment, render: str, stored_a
             for critic, score in zip(task.critics, answer.split(","), strict=True):
                 row = {**vote, "critic": critic, "score": float(score), "higher_is_better": 1}
                 save(transaction, SCORES, row)
+
+
+def _store_label(transaction: Transaction, task: Assignment, vote: Mapping[str, object]) -> None:
+    table, is_yes = _label_table(task), int(task.answer == "yes")
+    whose = (
+        {"critic": task.critics[0]} if task.critics else {"answerer": _answerer(transaction, task.item_id)}
+    )
+    said = {"finds_error": is_yes} if table is HUMAN_JUDGEMENTS else {"score": is_yes, "higher_is_better": 1}
+    save(transaction, table, {**vote, **whose, **said})
+
+
+def _label_table(task: Assignment) -> Table:
+    assert task.pair is not None
+    return _LABEL_TABLES[pool.label_of(task.pair)]
+
+
+def _answerer(transaction: Transaction, item_id: str | None) -> int:
+    """The one that scorers' grades of this answer are stored under."""
+    written = transaction.value(
+        "SELECT answerer FROM answers WHERE item_id = ? AND status = 'ok'", (item_id,)
+    )
+    name = transaction.value("SELECT answer_model FROM items WHERE item_id = ?", (item_id,))
+    return int(written or register(transaction, "answerer", name or UNNAMED_ANSWERER, make_current=False))
+
+
+def has_other_scale(transaction: Transaction, kind: str) -> bool:
+    """For "likert": whether people have labelled critiques here. For "label": whether they scored them."""
+    labels = f"pair > {pool.label_code('critique')} AND pair < {pool.label_code('answer')}"
+    other = labels if kind == "likert" else f"pair = {pool.WHOLE_ITEM}"
+    return bool(transaction.value(f"SELECT 1 FROM tasks WHERE state = 'done' AND {other} LIMIT 1"))
 
 
 def store_check(transaction: Transaction, task: Assignment, passed: bool) -> None:
@@ -220,6 +270,12 @@ def withdraw(transaction: Transaction, task: Assignment) -> None:
     if task.check:
         transaction.execute(
             "DELETE FROM checks WHERE rater = ? AND check_id = ?", (task.rater, task.check.id)
+        )
+    elif task.kind == "label":
+        whose = " AND critic = ?" if task.critics else ""
+        transaction.execute(
+            f"DELETE FROM {_label_table(task).name} WHERE item_id = ? AND rater = ?{whose}",
+            (task.item_id, task.rater, *task.critics),
         )
     elif task.kind == "pairwise":
         transaction.execute(

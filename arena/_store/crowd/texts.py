@@ -1,33 +1,28 @@
-"""What the voting site reads of the study: the critiques to vote on, and the judges' results for them."""
+"""What the voting site reads of the study: the items and critiques to vote on."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from arena._core.records import NO_CRITIQUE, OVERALL, WORTH
+from arena._core.played import IS_OWN_ITEM
+from arena._core.records import NO_CRITIQUE
 from arena._store.database import Row, Transaction, marks
 
 _VOTABLE = (
     "FROM critiques JOIN participants ON id = critic JOIN items USING (item_id) "
     "WHERE status = 'ok' AND repeat = 0 AND is_current = 1 AND question IS NOT NULL "
-    f"AND name <> '{NO_CRITIQUE}'"
+    f"AND name <> '{NO_CRITIQUE}' AND {IS_OWN_ITEM}"
 )
-_BY_JUDGES = (
-    "JOIN participants ON id = rater "
-    f"WHERE status = 'ok' AND kind = 'judge' AND is_current = 1 AND criterion = '{OVERALL}'"
-)
-SHOWN = ("question", "context", "answer", "reference_answer")
+_ANSWERED = f"FROM items WHERE question IS NOT NULL AND answer IS NOT NULL AND {IS_OWN_ITEM}"
+SHOWN = ("question", "context", "answer", "reference_answer", "steps")
 
 
-def signature(transaction: Transaction, *, with_judges: bool) -> list[Row]:
-    """Changes whenever `critics_by_item` or, if asked for, `judged` does."""
-    queries = [f"SELECT count(*), sum(critic) {_VOTABLE}"]
-    if with_judges:
-        for table in ("verdicts", "scores"):
-            queries.append(f"SELECT count(*), sum(rater) FROM {table} {_BY_JUDGES}")
-    return [transaction.rows(query)[0] for query in queries]
+def signature(transaction: Transaction, *, of_answers: bool) -> list[Row]:
+    """Changes whenever `critics_by_item` does or, with `of_answers`, whenever `answered` does."""
+    return transaction.rows(
+        f"SELECT count(*) {_ANSWERED}" if of_answers else f"SELECT count(*), sum(critic) {_VOTABLE}"
+    )
 
 
-def critics_by_item(transaction: Transaction, retired: Sequence[str]) -> dict[str, list[int]]:
+def critics_by_item(transaction: Transaction, retired: Collection[str]) -> dict[str, list[int]]:
     """For every item, the current critics who have a critique of it, in ascending order."""
     found: dict[str, list[int]] = {row[0]: [] for row in transaction.rows("SELECT item_id FROM items")}
     rows = transaction.rows(f"SELECT item_id, critic, name {_VOTABLE} ORDER BY critic")
@@ -37,24 +32,8 @@ def critics_by_item(transaction: Transaction, retired: Sequence[str]) -> dict[st
     return found
 
 
-def judged(transaction: Transaction) -> dict[tuple[str, int, int], float]:
-    """For (item, lower critic, higher critic), the mean worth of judges' verdicts to the lower critic.
-
-    It only weights the draws, so unlike a comparison it does not wait for a judge's second order.
-    """
-    worths = defaultdict(list)
-    for item_id, a, b, worth in transaction.rows(
-        f"SELECT item_id, critic_a, critic_b, {WORTH} FROM verdicts {_BY_JUDGES}"
-    ):
-        worths[item_id, min(a, b), max(a, b)].append(worth if a < b else 1 - worth)
-    merit = "score * (2 * higher_is_better - 1)"
-    merits = f"(SELECT item_id, rater, critic, {merit} AS merit FROM scores {_BY_JUDGES})"
-    for item_id, lower, higher, lead in transaction.rows(
-        f"SELECT item_id, x.critic, y.critic, x.merit - y.merit FROM {merits} x JOIN {merits} y "
-        "USING (item_id, rater) WHERE x.critic < y.critic"
-    ):
-        worths[item_id, lower, higher].append((lead > 0) + (lead == 0) / 2)
-    return {key: sum(values) / len(values) for key, values in worths.items()}
+def answered(transaction: Transaction) -> set[str]:
+    return {item_id for (item_id,) in transaction.rows(f"SELECT item_id {_ANSWERED}")}
 
 
 def votable(transaction: Transaction, most: int) -> list[Row]:
@@ -69,6 +48,8 @@ def item(transaction: Transaction, item_id: str) -> dict[str, str | None]:
 
 def critiques(transaction: Transaction, item_id: str, critics: Sequence[int]) -> list[tuple[str, str]]:
     """The critique and name of each of these critics, in the same order."""
+    if not critics:
+        return []
     rows = transaction.rows(
         "SELECT critic, critique, name FROM critiques JOIN participants ON id = critic "
         f"WHERE item_id = ? AND repeat = 0 AND critic IN {marks(critics)}",

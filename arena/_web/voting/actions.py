@@ -4,6 +4,7 @@ It is not a Gradio event: even with no queue, an empty event costs more than a w
 """
 
 import logging
+import re
 import time
 from collections import Counter
 from collections.abc import Hashable
@@ -28,10 +29,7 @@ _LONGEST_ID = 200
 _LINK_FIELDS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID", "annotator")
 #: For all people together, so that a leaked link cannot fill the study with made-up people at once.
 _STARTS_PER_MINUTE = 1_000
-_BAD_REQUEST = "That could not be understood. Please reload the page."
-_NOT_SIGNED = (
-    "This link has expired, or did not come from Prolific. Please open the study again from Prolific."
-)
+_PROLIFIC_ID = re.compile("[0-9a-f]{24}")
 
 
 class _Posted(BaseModel):
@@ -49,7 +47,9 @@ class _Posted(BaseModel):
 
 
 class _Refusal(Exception):
-    """An HTTP status, and a sentence for the annotator."""
+    def __init__(self, status: int, why: str, **values: str) -> None:
+        """`why` is a key in the words' `error` section."""
+        self.status, self.why, self.values = status, why, values
 
 
 class _RateLimit:
@@ -75,6 +75,7 @@ class Actions:
         self._starts = _RateLimit(_STARTS_PER_MINUTE)
 
     async def respond(self, request: Request) -> Response:
+        words = self._service.words
         try:
             posted = await _read(request)
             who = _identity(request, posted.browser)
@@ -82,7 +83,7 @@ class Actions:
                 posted.verb not in ("start", "decline") or self._starts.allows()
             )
             if not within_limits:
-                raise _Refusal(429, "That was too many requests. Please wait a minute, then try again.")
+                raise _Refusal(429, "too_many")
             links = self._links if self._links and not self._links.has_cookie(request, who) else None
             if links:
                 await _require_signature(links, request, who)
@@ -93,12 +94,11 @@ class Actions:
                 links.give_cookie(response, who)
             return response
         except _Refusal as refusal:
-            return refuse(*refusal.args)
+            return refuse(refusal.status, words(f"error.{refusal.why}", **refusal.values))
         except InvalidAnswer as error:
             return refuse(400, str(error))
         except StoreError:
-            cause = "That was not saved: the study" if posted.task else "The study"
-            return refuse(503, f"{cause} is busy or unavailable. Please try again.")
+            return refuse(503, words("error.busy_unsaved" if posted.task else "error.busy"))
 
 
 def refuse(status: int, sentence: str) -> Response:
@@ -110,9 +110,9 @@ async def _require_signature(links: SignedLinks, request: Request, who: Identity
         signed = await run_in_threadpool(links.is_signed, request, who)
     except KeysUnavailable as error:
         _log.warning("warning: A link could not be checked, as prolific_keys_url gave no keys: %s", error)
-        raise _Refusal(503, "Your link could not be checked with Prolific. Please try again.") from None
+        raise _Refusal(503, "not_checked") from None
     if not signed:
-        raise _Refusal(403, _NOT_SIGNED)
+        raise _Refusal(403, "not_signed")
 
 
 async def _read(request: Request) -> _Posted:
@@ -124,17 +124,22 @@ async def _read(request: Request) -> _Posted:
         async for chunk in request.stream():
             body += chunk
             if len(body) > MOST_BYTES:
-                raise _Refusal(413, "That was too long to send. Please shorten your comment.")
+                raise _Refusal(413, "too_long")
         return _Posted.model_validate_json(body)
     except (ValueError, ClientDisconnect):
-        raise _Refusal(400, _BAD_REQUEST) from None
+        raise _Refusal(400, "bad_request") from None
 
 
 def _identity(request: Request, browser: str) -> Identity:
-    link = {name: request.query_params.get(name, "").strip() for name in _LINK_FIELDS}
+    given = {name.lower(): text.strip() for name, text in request.query_params.items()}
+    link = {name: given.pop(name.lower(), "") for name in _LINK_FIELDS}
     # "{{" is a placeholder that the recruiting site did not fill in. All its visitors would be one person.
     if any(len(text) > _LONGEST_ID or "{{" in text or not text.isprintable() for text in link.values()):
-        raise _Refusal(400, "This link has no valid id in it. Please open it from the site that sent you.")
+        raise _Refusal(400, "no_id")
+    for name, text in given.items():
+        # They would work as an anonymous visitor, and be on no list for payment.
+        if _PROLIFIC_ID.fullmatch(text) and not (link["PROLIFIC_PID"] or link["annotator"]):
+            raise _Refusal(400, "misnamed_id", name=name)
     sources: list[tuple[Source, str]] = [
         ("prolific", link["PROLIFIC_PID"]),
         ("link", link["annotator"]),
@@ -143,4 +148,4 @@ def _identity(request: Request, browser: str) -> Identity:
     for source, outside_id in sources:
         if outside_id:
             return Identity(source, outside_id, link["STUDY_ID"] or None, link["SESSION_ID"] or None)
-    raise _Refusal(400, _BAD_REQUEST)
+    raise _Refusal(400, "bad_request")

@@ -14,15 +14,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from arena._config.study import Config
+from arena._core.errors import ArenaError
 from arena._core.markup import KEPT_TEXTS
 from arena._folder import StudyFolder
 from arena._store import criteria
-from arena._store.crowd import texts, values
-from arena._store.database import Row, StoreError
+from arena._store.crowd import tasks, texts, values
+from arena._store.database import Row, StoreError, Transaction
 from arena._voting.action import Action
 from arena._voting.annotator_path import act
 from arena._voting.pool import VotingPool
-from arena._voting.screens import Screen, prepare, with_html
+from arena._voting.screens import Screen, longest_text, prepare, with_html
+from arena._voting.words import Words
 
 _log = logging.getLogger(__name__)
 
@@ -34,11 +37,14 @@ _REFRESH_SECONDS = 2.0
 _REFRESH_SHARE = 0.04
 #: Items' own texts take up the rest of the cache.
 _MOST_PREPARED = KEPT_TEXTS // 2
+#: Laying out a longer text could hold up other voters, so a thread does it.
+_LONG_TEXT = 3_000
 
 
 class VoteService:
     def __init__(self, folder: StudyFolder) -> None:
         self._config = folder.config
+        self.words = Words(folder.path, folder.config)
         self._database = folder.database
         self._rng = np.random.default_rng()
         self._waiting: asyncio.Queue[tuple[Action, asyncio.Future[Screen | Exception]]] = asyncio.Queue()
@@ -48,6 +54,7 @@ class VoteService:
         self._refreshed_at = 0.0
         self._idle = asyncio.Event()
         with self._database.write() as writing:
+            _check_task(writing, folder.config)
             criteria.settle(writing, folder.config.criteria)
             #: Public. It keeps apart what a browser remembers of two studies at one address.
             self.study_key = values.random_key(writing, "study_key")
@@ -72,6 +79,8 @@ class VoteService:
             told = {key: screen[key] for key in ("notice", "feedback") if screen.get(key)}
             with suppress(StoreError):  # their action is stored, so they must not be told that it failed
                 screen = await self._submit(replace(action, verb="show")) | told
+        if longest_text(screen) > _LONG_TEXT:
+            return await asyncio.to_thread(with_html, screen, self._config)
         return with_html(screen, self._config)
 
     async def _submit(self, action: Action) -> Screen:
@@ -99,7 +108,7 @@ class VoteService:
     def _write(self, actions: Sequence[Action]) -> Sequence[Screen | Exception]:
         try:
             with self._database.write(_WRITE_WAIT_SECONDS) as writing:
-                return [act(writing, self._config, action, self._rng) for action in actions]
+                return [act(writing, self._config, self.words, action, self._rng) for action in actions]
         except StoreError as error:
             _log.warning("warning: Annotators were told to try again. %s", error)
             return [error] * len(actions)
@@ -118,7 +127,10 @@ class VoteService:
             for row in await asyncio.get_running_loop().run_in_executor(self._refresher, read):
                 await asyncio.sleep(0.0001)  # so that requests get their turn
                 await self._idle.wait()
-                prepare(self._config, row)
+                if max(len(text or "") for text in row) > _LONG_TEXT:
+                    await asyncio.to_thread(prepare, self._config, self.words, row)
+                else:
+                    prepare(self._config, self.words, row)
 
     async def _keep_refreshing(self) -> None:
         while True:
@@ -140,3 +152,15 @@ class VoteService:
         except StoreError as error:
             _log.warning("warning: New critiques cannot join the voting yet: %s", error)
         return self.pool.signature != before
+
+
+def _check_task(transaction: Transaction, config: Config) -> None:
+    task, label = config.voting.task, config.voting.label
+    if label == "finds_error" and config.compare == "answers":
+        raise ArenaError('label = "finds_error" asks about critiques, and compare = "answers" has none.')
+    as_scores = label == "critique" or (label, config.compare) == ("answer", "answers")
+    if (task == "likert" or (task == "label" and as_scores)) and tasks.has_other_scale(transaction, task):
+        raise ArenaError(
+            "People have given this study's texts scores on another scale, and 1 to 7 cannot be pooled with "
+            f'yes or no. Change task = "{task}" back, or collect these in a study of their own.'
+        )

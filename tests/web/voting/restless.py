@@ -21,6 +21,7 @@ _LOOK = """() => {
     rows: [...document.querySelectorAll(":is(#texts, #criteria) .choices")].map((row) => ({
       asks: row.querySelector(".asks").textContent,
       value: row.querySelector(":checked")?.value ?? "",
+      marked: row.classList.contains("marked"),
       seen: uncovered(row.querySelector("label")),
     })),
     chips,
@@ -51,6 +52,7 @@ class Restless:
             self.click_choice: 5,
             self.press_key: 8,
             self.answer_by_keys: 3,
+            self.tab_about: 3,
             self.scroll: 2,
             self.type_sentence: 1,
             self.switch_text: 1,
@@ -58,8 +60,8 @@ class Restless:
             self.undo: 1.5,
             self.reload: 0.7,
         }
-        for step in range(steps):
-            [move] = self.luck.choices(list(moves), list(moves.values()))
+        drawn = self.luck.choices(list(moves), list(moves.values()), k=steps - len(moves))
+        for step, move in enumerate([*moves, *drawn]):  # each at least once
             move()
             expected = [row for _, rows in self.saved for row in rows]
             assert Counter(stored(self.folder, _STORED)) == Counter(expected), (step, move.__name__)
@@ -67,6 +69,7 @@ class Restless:
 
     def look(self):
         self.page.wait_for_selector('#arena[data-busy="false"][data-screen]')
+        self.page.evaluate("new Promise(requestAnimationFrame)")  # a scroll is drawn at the next frame
         return self.page.evaluate(_LOOK)
 
     def doing(self, deed, winner=None):
@@ -111,6 +114,12 @@ class Restless:
             self.press_key(self.luck.choice("1234567" if self.likert else "abtx"))
         self.press_key("Enter")
 
+    def tab_about(self):
+        for _ in range(self.luck.randint(1, 3)):
+            self.press_key(self.luck.choice(("Tab", "Tab", "Shift+Tab")))
+        self.press_key(self.luck.choice((" ", "ArrowRight", "3" if self.likert else "t")))
+        self.counts["tabs"] += 1
+
     def press_key(self, key=None):
         key = key or self.luck.choice(_KEYS)
         focus = self.page.evaluate("document.activeElement.closest('button')?.textContent.trim()")
@@ -124,10 +133,11 @@ class Restless:
             assert key == "Enter" or presses_button
             return
         for old, new in zip(before["rows"], after["rows"], strict=True):
-            if old["value"] != new["value"] and before["comment"] == after["comment"]:
+            if old["value"] != new["value"]:
                 in_bar = self.likert and f"{old['asks'].split()[3][0]} –" in before["chips"]
                 assert old["seen"] or (in_bar and not old["value"]), (key, old, new)
-                assert key not in ("ArrowDown", "ArrowUp")
+                # Only an arrow changes a choice. Any other key fills the marked row, which is empty.
+                assert key == "ArrowRight" or (key in "1234567abtx" and old["marked"] and not old["value"])
                 self.counts["choices by key"] += 1
 
     def scroll(self):
@@ -138,7 +148,8 @@ class Restless:
         self.page.evaluate("document.activeElement.blur()")
         sentence = self.luck.choice(_SENTENCES)
         before, after = self.doing(lambda: self.page.keyboard.type(f"{sentence}\n"))
-        assert after["comment"].endswith(sentence) and work(after)[:2] == work(before)[:2]
+        assert after["comment"].endswith(sentence[-5:]) and after["texts"] == before["texts"]
+        assert all(old in ("", new) for old, new in zip(work(before)[1], work(after)[1], strict=True))
         self.page.keyboard.press("Escape")
 
     def switch_text(self):

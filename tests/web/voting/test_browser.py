@@ -58,7 +58,9 @@ def test_three_people_arrive_for_two_votes_and_one_double_clicks(tmp_path, host,
 
 
 def test_texts_are_shown_character_for_character_but_for_a_self_introduction(tmp_path, host, visit):
-    folder = make_study(tmp_path, "[voting]\nshow_reference = true", items=0, critics=["Heron", "small"])
+    folder = make_study(
+        tmp_path, '[voting]\nshow_reference = true\nrender = "plain"', items=0, critics=["Heron", "small"]
+    )
     item = dict.fromkeys(("question", "context", "answer", "reference_answer"), AWKWARD)
     with folder.database.write() as writing:
         add_item(writing, 0, {1: "Speaking as Heron, step 2 is wrong.", 2: f"A small slip.{AWKWARD}"}, **item)

@@ -1,10 +1,12 @@
 """Clicks and keys store what the person meant and saw, and the page says what became of each."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from arena._voting import people
-from tests.voting.studies import stored
+from tests.voting.studies import make_study, stored
 from tests.web.hosting import Host
 from tests.web.voting.pages import CRITERIA, LAPTOP, PHONE, begin, button, long_study, read, scores, texts
 from tests.web.voting.restless import Restless
@@ -39,6 +41,11 @@ def row(page, letter):
     return page.get_by_role("radiogroup", name=f"Score for Critique {letter}")
 
 
+def strike(page, key, code):
+    """A key of another layout than the browser's own."""
+    page.locator(":focus").dispatch_event("keydown", {"key": key, "code": code})
+
+
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
@@ -48,7 +55,7 @@ def test_digits_go_on_from_a_click_and_scrolling_keys_change_no_score(scoring, v
     page = begin(visit(scoring, "annotator=digits", LAPTOP))
     press(page, "3")  # only the question is in sight
     assert scores(page) == ["", "", ""]
-    expect(page.get_by_role("alert")).to_contain_text("gave no score")
+    expect(page.get_by_role("alert")).to_contain_text("chose nothing")
     row(page, "A").get_by_label("7").click()
     press(page, "2")
     expect(page.get_by_role("heading", name="Critique C")).to_be_in_viewport()
@@ -75,6 +82,39 @@ def test_digits_go_on_from_a_click_and_scrolling_keys_change_no_score(scoring, v
     expect(page.get_by_label("Comment (optional)")).to_have_value("Kept.")
 
 
+def test_after_two_clicks_tab_and_a_digit_fill_the_next_empty_row_which_is_marked(tmp_path, host, visit):
+    page = begin(visit(host(make_study(tmp_path, f'[voting]\ntask = "likert"\n{CRITERIA}')), size=LAPTOP))
+    groups = page.get_by_role("radiogroup")
+    groups.nth(0).get_by_label("7").click()
+    groups.nth(1).get_by_label("6").click()
+    press(page, "Tab")
+    expect(groups.nth(2)).to_have_class(re.compile("marked"))
+    press(page, "2")
+    assert scores(page) == ["7", "6", "2", "", "", ""]
+    # The keys of 5 and 4 on a French keyboard, and of 3 on a Persian one.
+    for key, code in ("(", "Digit5"), ("'", "Digit4"), ("۳", "Digit3"):
+        strike(page, key, code)
+    assert scores(page) == ["7", "6", "2", "5", "4", "3"]
+
+
+def test_no_key_takes_a_choice_away_on_any_keyboard(tmp_path, host, visit):
+    folder = make_study(tmp_path, CRITERIA)
+    page = begin(visit(host(folder), size=LAPTOP))
+    strike(page, "ф", "KeyA")  # Russian
+    strike(page, "لا", "KeyB")  # Arabic
+    press(page, " ", *"abtabt")
+    assert scores(page) == ["a", "b"]
+    expect(page.get_by_label("Comment (optional)")).to_have_value("")
+    strike(page, "ं", "KeyX")  # Hindi
+    press(page, "Enter")
+    read(page, "Saved: Both are bad.")
+    assert sorted(stored(folder, "SELECT criterion, winner, reason FROM verdicts")) == [
+        ("", "both_bad", None),
+        ("fixes", "b", None),
+        ("locates", "a", None),
+    ]
+
+
 def test_a_phone_shows_the_place_and_keeps_it_under_the_instructions(scoring, visit):
     page = begin(visit(scoring, "annotator=phone", PHONE))
     here = page.locator('#jumps [aria-current="true"]')
@@ -94,8 +134,9 @@ def test_a_phone_shows_the_place_and_keeps_it_under_the_instructions(scoring, vi
         expect(page.get_by_role("dialog")).to_contain_text(words)
         press(page, "Escape")
         assert page.evaluate("scrollY") == at
+    place = here.inner_text()  # A's, if B is short
     button(page, "Exact text").click()
-    expect(here).to_have_text("B –")
+    expect(here).to_have_text(place)
     assert "**second step**" in texts(page)[0]
     page.evaluate("scrollTo(0, 500)")
     expect(here).to_have_text("Answer")
@@ -146,7 +187,8 @@ def test_a_hung_vote_a_lost_reply_a_stale_tab_and_an_erasure_are_all_told(voting
 
     people.erase(voting.folder.database, ["unlucky"])
     page.reload()
-    expect(page.get_by_role("alert")).to_contain_text("your data has been erased")
+    expect(page.get_by_role("heading", name="Your data has been erased")).to_be_visible()
+    expect(button(page, "Start")).to_be_hidden()
     button(stale, "Tie").click()
     expect(stale.get_by_role("alert")).to_contain_text("That action was not saved")
 
@@ -165,9 +207,11 @@ def test_time_with_the_page_closed_is_not_counted_and_time_before_it_is(voting, 
 
 
 @pytest.mark.parametrize(
-    ("toml", "size"), [('task = "likert"\n', PHONE), (CRITERIA, LAPTOP)], ids=["scores", "criteria"]
+    ("toml", "size"),
+    [('task = "likert"\n', PHONE), (CRITERIA, LAPTOP), (f'task = "likert"\n{CRITERIA}', LAPTOP)],
+    ids=["scores", "criteria", "scores on criteria"],
 )
 def test_random_clicks_keys_undos_and_reloads_store_what_the_screen_showed(tmp_path, host, visit, toml, size):
     folder = long_study(tmp_path, f'[voting]\nrender = "markdown"\n{toml}')
-    counts = Restless(visit(host(folder), size=size), folder, seed=1).go(40)
-    assert min(counts[kind] for kind in ("votes", "undos", "reloads", "keys")) >= 1
+    counts = Restless(visit(host(folder), size=size), folder, seed=1).go(35)
+    assert min(counts[kind] for kind in ("votes", "undos", "reloads", "keys", "tabs")) >= 1

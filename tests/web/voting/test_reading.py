@@ -64,6 +64,7 @@ def test_practice_a_rich_task_and_the_endings_on_a_phone(tmp_path, host, visit):
     better, worse = "AB" if texts(page)[0] == "It is 4." else "BA"
     button(page, f"{worse} is better").click()
     read(page, f"Not quite: Critique {better} is better.")
+    page.reload()
     expect(page.get_by_text("Only one sees the error.")).to_be_in_viewport()
     expect(page.get_by_text(f"You answered: {worse} is better.")).to_be_in_viewport()
     accessible(page)
@@ -94,6 +95,7 @@ def test_practice_a_rich_task_and_the_endings_on_a_phone(tmp_path, host, visit):
     page.reload()
     button(page, "A is better").click()
     ends("All done", "DONE")
+    expect(page.get_by_text("What you have earned stands.")).to_be_visible()
     page.keyboard.type("thank you\n")
     ends("All done", "DONE")
     assert stored(folder, "SELECT winner, sent FROM verdicts ORDER BY created_at") == [
@@ -116,6 +118,7 @@ def test_checks_and_a_second_submission_tell_the_truth(tmp_path, host, visit):
             button(page, "Undo").click()
             read(page, "that task was a check, so your first answer stands")
     read(page, "Attention checks were missed")
+    expect(page.get_by_text("Your 2 answers are saved.")).to_be_visible()  # the check is no answer
     expect(page.get_by_text("DONE", exact=True)).to_be_hidden()
 
     page.goto(f"{server.url}/?PROLIFIC_PID=p&STUDY_ID=second")

@@ -1,37 +1,29 @@
 // The last screen. The server says which outcome it is, as it does in the payment list.
 function endingWords() {
-  const count = screen.answered;
-  const saved = count === 1 ? "Your answer is saved." : count ? `Your ${count} answers are saved.` : "";
-  const onProlific = new URLSearchParams(location.search).has("PROLIFIC_PID");
-  const ask = onProlific ? "write to the researcher through Prolific" : "write to the researcher";
-  return {
-    finished: ["All done. Thank you!", saved],
-    ran_out: screen.completed
-      ? ["Nothing is left to vote on. Thank you!", `You did every task that was open to you. ${saved}`]
-      : ["Nothing is left to vote on", `No task is open to you. This is not your fault. Check again later, or ${ask}.`],
-    skipped_out: [
-      "Too many tasks were skipped",
-      `Your session ended before it was complete. ${saved} If the tasks were at fault, please ${ask}.`,
-    ],
-    failed_attention: [
-      "Attention checks were missed",
-      `Too many of the tasks that asked for a given answer got another one. If that seems wrong, please ${ask}.`,
-    ],
-    excluded: ["The researcher has ended your session", `${saved} To ask why, or about payment, please ${ask}.`],
-    declined: ["You have not taken part", "Your id was not stored. Thank you for your time."],
-  }[screen.outcome];
+  if (!screen.outcome) return ["", ""];
+  const onProlific = /[?&]prolific_pid=/i.test(location.search);
+  const ask = words(onProlific ? "ending.ask_on_prolific" : "ending.ask");
+  const name = screen.outcome === "ran_out" && !screen.completed ? "none_open" : screen.outcome;
+  const text = [
+    name !== "finished" && words(`ending.${name}_text`, { ask }),
+    screen.answered && words("ending.saved", { count: screen.answered }),
+    screen.completed && screen.checks && words("ending.checks", { count: screen.checks }),
+  ];
+  return [words(`ending.${name}`), text.filter(Boolean).join(" ")];
 }
 
 function drawEnding() {
-  const [title, text] = endingWords() ?? ["", ""];
+  const [title, text] = endingWords();
   $("ending-title").textContent = title;
   $("ending-text").textContent = text;
   show($("code-line"), screen.code);
-  $("code-name").textContent = screen.completed ? "Your completion code" : "Your code for this outcome";
+  $("code-name").textContent = words(screen.completed ? "ending.completion_code" : "ending.other_code");
   $("code").textContent = screen.code ?? "";
   show($("return"), screen.link);
   if (screen.link) {
     $("return").href = screen.link;
-    $("return").textContent = $("return").hostname.endsWith(".prolific.com") ? "Return to Prolific" : "Continue";
+    $("return").textContent = words($("return").hostname.endsWith(".prolific.com") ? "ending.return_to_prolific" : "page.continue");
   }
+  show($("undo-note"), screen.undo);
+  $("undo-note").textContent = words(screen.earned ? "ending.undo_keeps" : "ending.undo_reopens");
 }

@@ -1,18 +1,32 @@
-// The keyboard. No letter stores anything: it only offers what Enter will do. Words go to the comment box.
-const VOTE_KEYS = { a: "a", b: "b", t: "tie", x: "both_bad" };
+// The keyboard has two rules:
+// 1. A choice key answers the marked question, which is always an empty one. Only Enter saves.
+// 2. U offers to undo, S skips, and any other letter starts a comment.
+const CHOICE_KEYS = {
+  pairwise: { a: "a", b: "b", t: "tie", x: "both_bad" },
+  label: { y: "yes", n: "no" },
+  likert: { 1: "1", 2: "2", 3: "3", 4: "4", 5: "5", 6: "6", 7: "7" },
+};
 const WORD_GAP_MS = 2000;
 const ARROW_STEP = 60;
 const SAME_PLACE = 120; // a message that comes or goes can move the page this far
 
 let offered = null; // the button that Enter will press
-let word = { text: "", at: -Infinity, before: [] }; // the letters just typed, and the choices before them
-let scoredAt = null; // the row that was scored last, and the scroll position after it
+let typed = { text: "", at: -Infinity }; // the keys just pressed that chose nothing: they may begin a comment
+let answeredAt = null; // the row that was answered last, and the scroll position after it
 
 function offer(button) {
   offered?.classList.remove("offered");
   offered = button;
   button?.classList.add("offered");
-  showStatus(button && `To confirm “${button.textContent.trim()}”, press it or Enter.`);
+  showStatus(button && words("status.confirm", { button: button.textContent.trim() }));
+}
+
+// A Latin letter is itself, wherever the layout puts it. Other letters and the digits go by the key's place.
+function keyName({ key, code, shiftKey }) {
+  if (/^[a-z0-9]$/i.test(key)) return key.toLowerCase();
+  if (/^Digit/.test(code) && (!shiftKey || /^\p{Nd}$/u.test(key))) return code.at(-1);
+  if (/^Key/.test(code) && !/^[ -~]$/.test(key)) return code.at(-1).toLowerCase();
+  return key;
 }
 
 function onKey(event) {
@@ -22,109 +36,96 @@ function onKey(event) {
   if (row && guardRow(event, row)) return;
   if (event.repeat) return event.key === "Enter" && event.preventDefault(); // a held key presses once
   if (busy || afterFeedback) return;
-  // On a keyboard with no Latin letters, go by the key's place.
-  const key = /^[^\x00-\x7f]$/.test(event.key) ? event.code.slice(-1).toLowerCase() : event.key.toLowerCase();
-  if (!isTyping(event, key) && !shortcut(event, key, row)) return;
-  event.preventDefault();
+  const isCharacter = /^\P{L}$|^[\p{L}\p{M}]$|^\P{ASCII}+$/u.test(event.key);
+  const before = event.timeStamp - typed.at < WORD_GAP_MS ? typed.text : "";
+  if (event.key !== "Shift") typed = { text: isCharacter ? (before + event.key).trimStart() : "", at: event.timeStamp };
+  const isLetter = isCharacter && /\p{L}/u.test(event.key);
+  // The last screen has no comment box, and a "thank you" there must not offer an undo.
+  if (!screen.task && before && isCharacter) return offer(null);
+  if (shortcut(event, keyName(event)) || (isLetter && startComment())) event.preventDefault();
 }
 
 // A browser lets arrows and Space change the focused choice, even when it has scrolled out of sight.
 function guardRow(event, row) {
   const step = { ArrowDown: ARROW_STEP, ArrowUp: -ARROW_STEP }[event.key];
   if (step) scrollBy(0, step);
-  else if (rowInView(row) || ![" ", "ArrowLeft", "ArrowRight"].includes(event.key)) return false;
   else if (event.key === " ") scrollBy(0, 0.9 * (viewBottom() - viewTop()) * (event.shiftKey ? -1 : 1));
+  else if (rowInView(row) || !["ArrowLeft", "ArrowRight"].includes(event.key)) return false;
   event.preventDefault();
   return true;
 }
 
-// Whether this key shows that the person is writing. If so, their word moves to the comment box.
-function isTyping(event, key) {
-  const continues = word.text && event.timeStamp - word.at < WORD_GAP_MS;
-  const isLetter = /^\p{L}$/u.test(event.key);
-  if (!isLetter && !(continues && /^[^1-7]$/u.test(event.key))) {
-    if (event.key !== "Shift") word.text = "";
-    return false;
-  }
-  if (!continues) word = { text: "", before: rows().map((row) => row.querySelector("input:checked")) };
-  Object.assign(word, { text: word.text + event.key, at: event.timeStamp });
-  if (!screen.task) {
-    offer(null);
-    return Boolean(continues); // there is no box here, but "thank you" must not offer an undo
-  }
-  const isShortcut = "su".includes(key) || (screen.screen === "pairwise" && key in VOTE_KEYS);
-  if (isShortcut && word.text.length <= 2 + screen.criteria.length && !$("skipping").open) return false;
-  $("skipping").close();
+function startComment() {
   offer(null);
-  rows().forEach((row, index) => {
-    for (const input of row.querySelectorAll("input")) input.checked = input === word.before[index];
-  });
-  setComment([commentBox().value, word.text].filter(Boolean).join(" "));
-  word.text = "";
+  if (!screen.task) return false;
+  $("skipping").close();
+  setComment([commentBox().value, typed.text].filter(Boolean).join(" "));
+  typed.text = "";
   commentBox().focus();
   return true;
 }
 
 // Whether the key was a shortcut.
-function shortcut(event, key, focusedRow) {
+function shortcut(event, key) {
+  const choice = CHOICE_KEYS[screen.screen]?.[key];
   const onControl = event.target.closest?.("button, a");
   if ($("skipping").open) return false;
-  if (key === "escape" || key === "tab") {
+  if (key === "Escape" || key === "Tab") {
     offer(null);
     return false;
   }
-  if (key === "u" && screen.undo) offer($("undo"));
+  if (key === "u" && (screen.undo || screen.task)) offer(screen.undo ? $("undo") : null);
   else if (key === "s" && screen.task) openSkipping();
-  else if (key === "enter" && offered) activate(event, offered);
-  else if (key === "enter" && screen.screen === "likert" && !onControl) activate(event, $("submit"));
-  else if (screen.screen === "likert" && /^[1-7]$/.test(key)) score(key, focusedRow);
-  else if (screen.screen === "pairwise" && key in VOTE_KEYS) choose(VOTE_KEYS[key], focusedRow);
+  else if (key === "Enter" && offered) activate(event, offered);
+  else if (key === "Enter" && screen.screen === "likert" && !onControl) activate(event, $("submit"));
+  else if (choice) choose(choice);
   else return false;
   return true;
 }
 
-// A letter answers the criterion that has the focus, or else offers the overall vote.
-function choose(winner, focusedRow) {
-  if (!focusedRow) return offer($(`vote-${winner}`));
-  if (!rowInView(focusedRow)) return bringUp(focusedRow);
-  check(focusedRow, winner);
-  const next = firstEmptyRow();
-  if (next) goToRow(next);
-  else $("criteria").focus({ preventScroll: true });
-}
-
-// A digit changes a score only in the row that has the focus. Otherwise it fills an empty row that is in sight.
-function score(digit, focusedRow) {
-  offer(null);
+// The empty row that has the focus, or else the first that is in sight, or else the next.
+function markedRow() {
   const empty = rows().filter((row) => !chosen(row));
-  const inSight = focusedRow && rowInView(focusedRow) ? focusedRow : empty.find(rowInView);
-  // In a run of scores the next text may be far below, but its overall score shows in the bar.
-  const next = rowAfter(scoredAt?.row);
-  const inBar = Math.abs(scoredAt?.scroll - scrollY) < SAME_PLACE && next?.dataset.criterion === "" && shownInBar(next);
-  const row = inSight ?? (inBar ? next : null);
-  if (row) check(row, digit);
-  else if (empty.length) say("That key gave no score, as none was in sight. Here is the next one.");
-  else say("Every score is given. To change one, click it or go to it with Tab.");
-  const following = row ? rowAfter(row) : empty[0];
-  if (following) bringUp(following);
-  // Not on a choice, or the next digit, arrow or Space would change it.
-  (following?.closest("section") ?? $("work")).focus({ preventScroll: true });
-  scoredAt = row && { row, scroll: scrollY };
+  const inSight = empty.filter(rowInView);
+  const later = rows().slice(rows().indexOf(answeredAt?.row) + 1);
+  const focused = inSight.find((row) => row.contains(document.activeElement));
+  return focused ?? inSight[0] ?? empty.find((row) => later.includes(row)) ?? empty[0];
 }
 
-function rowAfter(row) {
-  const later = rows().slice(rows().indexOf(row) + 1);
-  return later.find((other) => !chosen(other)) ?? firstEmptyRow();
+function markRow() {
+  const marked = afterFeedback ? null : markedRow();
+  for (const row of rows()) row.classList.toggle("marked", row === marked);
+  $("bar").classList.toggle("marked", !marked && screen.screen === "pairwise" && rows().length > 0);
+}
+
+function choose(value) {
+  const row = markedRow();
+  if (!row) return screen.screen === "likert" ? say(words("notice.all_scored")) : offer($(`vote-${value}`));
+  // In a run of scores the next text may be far below, but its overall score shows in the bar.
+  const inBar = Math.abs(answeredAt?.scroll - scrollY) < SAME_PLACE && row.dataset.criterion === "" && shownInBar(row);
+  const isSeen = rowInView(row) || inBar;
+  if (offered?.id === "undo") offer(null);
+  if (isSeen) {
+    typed.text = "";
+    answeredAt = { row };
+    row.querySelector(`input[value="${value}"]`).checked = true;
+    onChoice(row);
+  } else {
+    say(words("notice.out_of_sight"));
+  }
+  const next = markedRow();
+  if (next && isSeen) bringUp(next);
+  else if (next) next.scrollIntoView({ block: "center" });
+  // Not on a choice, or the next arrow would change it.
+  (next ?? row).closest("section").focus({ preventScroll: true });
+  if (isSeen) answeredAt.scroll = scrollY;
+  markRow();
 }
 
 function shownInBar(row) {
-  const { button } = stops.find(({ target }) => target.contains(row));
-  return button.getBoundingClientRect().right <= $("jumps").getBoundingClientRect().right + 1;
-}
-
-function check(row, value) {
-  row.querySelector(`input[value="${value}"]`).checked = true;
-  onChoice(row);
+  const { left, right } = stops.find(({ target }) => target.contains(row)).button.getBoundingClientRect();
+  const bar = $("jumps").getBoundingClientRect();
+  return left >= bar.left - 1 && right <= bar.right + 1;
 }
 
 function goToRow(row) {
@@ -135,6 +136,6 @@ function goToRow(row) {
 // After a click or tap on a choice, keys must not act on it.
 function onPointerChoice(row) {
   row.closest("section").focus({ preventScroll: true });
-  scoredAt = { row, scroll: scrollY };
-  word.text = "";
+  answeredAt = { row, scroll: scrollY };
+  typed.text = "";
 }

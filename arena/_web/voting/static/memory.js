@@ -30,8 +30,8 @@ function browserKey() {
 
 // A name for one thing that is kept about this link in this study.
 function nameOf(thing) {
-  const link = new URLSearchParams(location.search);
-  const ids = ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID", "annotator"].map((name) => link.get(name));
+  const link = new Map([...new URLSearchParams(location.search)].map(([name, id]) => [name.toLowerCase(), id]));
+  const ids = ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID", "annotator"].map((name) => link.get(name.toLowerCase()));
   return `arena ${$("name").dataset.study} ${ids} ${thing}`;
 }
 

@@ -32,10 +32,9 @@ function bringUp(row) {
 
 function drawJumps() {
   jumped = null;
-  const names = { context: "Context", question: "Question", answer: "Answer", reference: "Reference" };
-  const item = ITEM_PARTS.filter((part) => screen[part]).map((part) => [names[part], $(part).parentElement]);
-  const texts = cards().map((section, index) => [letter(index), section]);
-  const end = screen.screen === "pairwise" ? "Vote" : "Submit";
+  const item = ITEM_PARTS.filter((part) => screen[part]).map((part) => [words(`jump.${part}`), $(part).parentElement]);
+  const texts = cards().map((section, index) => [screen.screen === "label" ? textName(index) : letter(index), section]);
+  const end = words(screen.screen === "likert" ? "jump.submit" : "jump.vote");
   stops = [...item, ...texts, [end, $("criteria").hidden ? $("bar") : $("criteria")]].map(([name, target]) => {
     const button = Object.assign(document.createElement("button"), { type: "button", onclick: () => jump(target) });
     button.append(name, document.createElement("b"));
@@ -75,6 +74,7 @@ function markPlace() {
     stop.button.setAttribute("aria-current", isHere);
   }
   if (here) $("jumps").scrollLeft = here.button.offsetLeft - ($("jumps").clientWidth - here.button.offsetWidth) / 2;
+  markRow();
 }
 
 function switchRendering() {

@@ -13,9 +13,7 @@ const letter = (index) => String.fromCharCode(65 + (index % 26)) + (index < 26 ?
 const rendering = () => (screen.html && $("exact").getAttribute("aria-pressed") === "false" ? "markdown" : "plain");
 
 function drawTask() {
-  const number = (count) => count.toLocaleString("en");
-  const position = screen.task ? `${number(screen.position)} of ${number(screen.total)}` : "";
-  $("position").textContent = screen.practice ? `Practice ${position}` : position;
+  $("position").textContent = screen.task ? words(screen.practice ? "page.practice_position" : "page.position", screen) : "";
   Object.assign($("progress"), { max: screen.total ?? 1, value: (screen.position ?? 1) - 1 });
   $("texts").replaceChildren(...(screen.texts ?? []).map(card));
   const asked = screen.screen === "pairwise" ? screen.criteria : [];
@@ -29,29 +27,39 @@ function drawTask() {
   restoreWork();
 }
 
+function textName(index) {
+  if (screen.screen !== "label") return words("texts.lettered", { letter: letter(index) });
+  return $("name").dataset.one;
+}
+
 function card(_text, index) {
   const section = blank(".card");
-  const name = `${$("name").dataset.noun} ${letter(index)}`;
+  const name = textName(index);
   section.querySelector("h2").textContent = name;
   if (screen.screen === "likert") {
-    const overall = { name: "", question: screen.criteria.length ? "Overall" : "" };
+    const overall = { name: "", question: screen.criteria.length ? words("page.overall") : "" };
     section.append(...[overall, ...screen.criteria].map((criterion) => choiceRow(".scores", criterion, name)));
   }
   return section;
 }
 
-function choiceRow(kind, criterion, textName) {
+function choiceRow(kind, criterion, name) {
   const row = blank(kind);
   row.dataset.criterion = criterion.name;
-  row.dataset.name = [textName, criterion.question].filter(Boolean).join(": ");
-  row.setAttribute("aria-label", textName ? `Score for ${row.dataset.name}` : row.dataset.name);
+  row.dataset.name = [name, criterion.question].filter(Boolean).join(": ");
   // A row of scores may be on the screen while its heading is not, so it says whose it is.
-  row.querySelector(".asks").textContent = row.getAttribute("aria-label");
+  const asks = row.querySelector(".asks");
+  const question = Object.assign(document.createElement("bdi"), { textContent: criterion.question });
+  question.dir = criterion.direction ?? DIRECTION;
+  if (name) asks.append(words("page.score_for", { name }), criterion.question && ": ");
+  else asks.dir = question.dir;
+  asks.append(question);
+  row.setAttribute("aria-label", asks.textContent);
   return row;
 }
 
 function drawTexts() {
-  const html = rendering() === "markdown" ? screen.html : null;
+  const html = rendering() === "markdown" ? screen.html : screen.exact;
   for (const part of ITEM_PARTS) {
     fill($(part), screen[part] ?? "", html?.[part]);
     show($(part).parentElement, screen[part]);
@@ -63,7 +71,7 @@ function fill(element, text, html) {
   if (html) {
     element.innerHTML = html; // the server has sanitised it
   } else {
-    const exact = Object.assign(document.createElement("div"), { className: "user-text exact", dir: "auto" });
+    const exact = Object.assign(document.createElement("div"), { className: "user-text exact", dir: "ltr" });
     exact.textContent = text;
     element.replaceChildren(exact);
   }
@@ -107,5 +115,5 @@ function setComment(text) {
 // Such as "A is better", "A 7, B 2" or, for a reason to skip, "skipped".
 function inWords(answer) {
   if (/^\d/.test(answer)) return answer.split(",").map((score, index) => `${letter(index)} ${score}`).join(", ");
-  return $(`vote-${answer}`)?.textContent.trim() ?? "skipped";
+  return $(`vote-${answer}`)?.textContent.trim() ?? words("status.skipped");
 }

@@ -4,10 +4,10 @@ const AFTER_PRESS_MS = 500;
 const AFTER_SHOWING_MS = 200;
 const SLOW_MS = 3000;
 const PATIENCE_MS = 20000;
-const NEEDED = ["title", "jumps", "rules", "start", "item", "texts", "code", "vote-a", "submit", "again", "foot"];
-const ERASED = "The study no longer has a record of you: your data has been erased.";
+const NEEDED = ["title", "jumps", "rules", "instructions", "consent", "start", "item", "texts", "code", "vote-a", "submit", "again", "foot"];
 
 let busy = false;
+let wasTooLong = false;
 let pressedAt = -Infinity;
 let deafUntil = 0;
 let afterFeedback = null; // the screen that waits while a practice task's answer is shown
@@ -17,14 +17,14 @@ const say = (sentence) => ($("message").textContent = sentence ?? "");
 // With nothing else to say, it shows what the server last stored.
 function showStatus(sentence) {
   let usual = "";
-  if (screen.undone) usual = `Undone: ${inWords(screen.undone.answer)}.`;
-  else if (screen.saved) usual = screen.saved.skipped ? "Last task: skipped." : `Saved: ${inWords(screen.saved.answer)}.`;
+  if (screen.undone) usual = words("status.undone", { answer: inWords(screen.undone.answer) });
+  else if (screen.saved?.skipped) usual = words("status.last_skipped");
+  else if (screen.saved) usual = words("status.saved", { answer: inWords(screen.saved.answer) });
   $("status").textContent = sentence || usual;
 }
 
 async function post(action) {
-  const doubt = action.task ? ", so that may not be saved" : "";
-  const unreached = { error: `The study could not be reached${doubt}. Please try again.` };
+  const unreached = { error: words(action.task ? "error.unreached_unsaved" : "error.unreached") };
   const request = () =>
     fetch(`act${location.search}`, {
       method: "POST",
@@ -54,8 +54,8 @@ async function act(action) {
   offer(null);
   say("");
   setBusy(true);
-  showStatus(action.task ? "Saving…" : "Loading…");
-  const slow = setTimeout(showStatus, SLOW_MS, "The study is slow to answer. Still trying…");
+  showStatus(words(action.task ? "status.saving" : "status.loading"));
+  const slow = setTimeout(showStatus, SLOW_MS, words("status.slow"));
   const reply = await post(action);
   clearTimeout(slow);
   setBusy(false);
@@ -63,28 +63,40 @@ async function act(action) {
   const stillNothing = action.verb === "show" && [screen, reply].every((one) => one.screen === "exhausted");
   if (closes) dropDraft(action.task);
   if (action.task) deafUntil = Math.max(pressedAt + AFTER_PRESS_MS, performance.now() + AFTER_SHOWING_MS);
-  if (reply.feedback) return showFeedback(reply, action.answer);
-  draw(reply);
-  if (stillNothing) $("ending-text").append(` Last checked at ${new Date().toLocaleTimeString("en")}.`);
+  const practice = reply.feedback ? { task: screen, answer: action.answer, feedback: reply.feedback } : unreadFeedback(reply);
+  if (practice) return showFeedback(practice, reply);
+  draw(withErasure(reply));
+  if (stillNothing) $("ending-text").append(" ", words("status.last_checked", { time: new Date().toLocaleTimeString(LANGUAGE) }));
 }
 
 function showError(sentence) {
   if (!screen.screen) draw({});
   deafUntil = 0; // the same task is still there
-  showStatus(screen.task && "Not confirmed.");
+  showStatus(screen.task && words("status.not_confirmed"));
   say(sentence);
 }
 
-function showFeedback(reply, answer) {
-  const { right, better, why } = reply.feedback;
+// The explanation of a practice task is kept until the person goes on, so that a reload does not lose it.
+function unreadFeedback(reply) {
+  return reply.pseudonym && !screen.screen ? JSON.parse(recall(nameOf("feedback"))) : null;
+}
+
+function showFeedback(practice, reply) {
+  const { task, answer, feedback } = practice;
+  remember(nameOf("feedback"), JSON.stringify(practice));
+  if (screen !== task) draw(task);
   afterFeedback = reply;
   $("arena").toggleAttribute("data-feedback", true);
   const choiceInputs = rows().flatMap((row) => [...row.querySelectorAll("input")]);
   for (const control of [commentBox(), ...choiceInputs]) control.disabled = true;
-  $("feedback-title").textContent = `${right ? "Right" : "Not quite"}: ${$("name").dataset.noun} ${better} is better.`;
-  $("feedback-text").textContent = why;
-  $("feedback-answer").textContent = `You answered: ${inWords(answer)}. Practice does not count.`;
-  showStatus("Answered.");
+  const expected =
+    screen.screen === "label"
+      ? words("practice.expected", { answer: inWords(feedback.expected) })
+      : words("practice.better", { name: textName("ab".indexOf(feedback.expected)) });
+  $("feedback-title").textContent = words(feedback.right ? "practice.right" : "practice.wrong", { answer: expected });
+  fill($("feedback-text"), feedback.why, feedback.html);
+  $("feedback-answer").textContent = words("practice.yours", { answer: inWords(answer) });
+  showStatus(words("status.answered"));
   show($("feedback"), true);
   $("feedback").scrollIntoView({ block: "end" });
   $("feedback-title").focus({ preventScroll: true });
@@ -93,8 +105,9 @@ function showFeedback(reply, answer) {
 
 function draw(next) {
   screen = next;
-  afterFeedback = scoredAt = null;
-  word.text = "";
+  afterFeedback = answeredAt = null;
+  typed.text = "";
+  if (screen.pseudonym) remember(nameOf("began"), "yes");
   commentBox().disabled = false;
   $("arena").dataset.screen = screen.screen ?? "error";
   $("arena").removeAttribute("data-feedback");
@@ -103,25 +116,24 @@ function draw(next) {
   show($("skip"), screen.task);
   show($("help"), screen.task);
   show($("again"), !screen.task && !["welcome", "finished"].includes(screen.screen));
-  $("again").textContent = { exhausted: "Check again", declined: "Go back" }[screen.screen] ?? "Try again";
+  $("again").textContent = words({ exhausted: "page.check_again", declined: "page.go_back", erased: "page.go_back" }[screen.screen] ?? "page.try_again");
   show($("who"), screen.pseudonym);
   $("pseudonym").textContent = screen.pseudonym ?? "";
   drawTask();
   drawEnding();
   offer(null);
-  const erased = noteErasure();
-  say(screen.notice?.includes("erased") || !erased ? screen.notice : ERASED);
+  say(screen.notice);
   scrollTo(0, 0);
   drawJumps();
   $(screen.outcome ? "ending-title" : "title").focus({ preventScroll: true });
 }
 
 // The server keeps nothing of an erased person, so only their browser can tell them from a newcomer.
-function noteErasure() {
-  if (screen.pseudonym) remember(nameOf("began"), "yes");
-  if (screen.screen !== "welcome" || !recall(nameOf("began"))) return false;
-  for (const thing of ["began", "drafts"]) remember(nameOf(thing), null);
-  return true;
+function withErasure(reply) {
+  const isErased = reply.screen === "erased" || (reply.screen === "welcome" && recall(nameOf("began")));
+  if (!isErased) return reply;
+  for (const thing of ["drafts", "feedback"]) remember(nameOf(thing), null);
+  return { screen: "erased", outcome: "erased", notice: reply.screen === "erased" ? reply.notice : null };
 }
 
 function tooSoon(event) {
@@ -142,8 +154,9 @@ function send(event, action) {
 
 function commentTooLong() {
   const over = [...commentBox().value].length - $("name").dataset.longest;
-  if (over > 0) say(`Your comment is too long to save. Please shorten it by ${over} character${over > 1 ? "s" : ""}.`);
-  else if ($("message").textContent.startsWith("Your comment is too long")) say("");
+  if (over > 0) say(words("notice.long_comment", { count: over }));
+  else if (wasTooLong) say("");
+  wasTooLong = over > 0;
   return over > 0;
 }
 
@@ -151,7 +164,7 @@ function answer(event, winner) {
   const missing = firstEmptyRow();
   if (missing) {
     if (winner) offer($(`vote-${winner}`));
-    say(winner ? `Not saved yet. First answer: ${missing.dataset.name}` : `${missing.dataset.name} has no score yet.`);
+    say(words(winner ? "notice.answer_first" : "notice.no_score", missing.dataset));
     return goToRow(missing);
   }
   const criteria = choices();
@@ -163,18 +176,18 @@ function answer(event, winner) {
 function openSkipping() {
   const left = screen.skips_left;
   offer(null);
-  $("skips-left").textContent =
-    left > 0 ? `You have ${left} skip${left > 1 ? "s" : ""} left.` : "You have no skips left. A skip now ends your session.";
+  $("skips-left").textContent = left > 0 ? words("skipping.left", { count: left }) : words("skipping.none_left");
   show($("skips-left"), left !== null);
   $("skipping").showModal();
 }
 
 function activate(event, button) {
-  if (button.id === "help") return openReading("Instructions", $("guide"));
-  if (button.id === "show-scale") return openReading("How to score", $("scale"));
+  if (button.id === "help") return openReading(words("page.instructions"), $("guide"));
+  if (button.id === "show-scale") return openReading(words("page.how_to_score"), $("scale"));
   if (button.id === "exact") return switchRendering();
   if (button.id === "skip") return busy || openSkipping();
   if (tooSoon(event)) return;
+  if (screen.screen === "erased") remember(nameOf("began"), null); // they may begin again as a newcomer
   if (button.dataset.reason) send(event, { verb: "skip", answer: button.dataset.reason });
   else if (button.id.startsWith("vote-")) answer(event, button.id.slice("vote-".length));
   else if (button.id === "submit") answer(event);
@@ -183,6 +196,7 @@ function activate(event, button) {
   else if (button.id === "start" || button.id === "decline") press(event, { verb: button.id });
   else if (button.id === "continue") {
     deafUntil = event.timeStamp + AFTER_PRESS_MS;
+    remember(nameOf("feedback"), null);
     draw(afterFeedback);
   }
 }
@@ -202,7 +216,9 @@ function onClick(event) {
 
 function onChoice(row) {
   say("");
-  if (!offered) showStatus(`Chose ${row.querySelector("input:checked + span").textContent} for ${row.dataset.name}`);
+  const answer = row.querySelector("input:checked + span").textContent;
+  if (!offered) showStatus(words("status.chose", { answer, name: row.dataset.name }));
+  markRow();
   markScores();
   keepWork();
 }
@@ -210,7 +226,9 @@ function onChoice(row) {
 // Gradio loads each kind of component by itself, in no set order.
 function begin() {
   if (!NEEDED.every($) || !commentBox()) return setTimeout(begin, 20);
-  document.documentElement.lang = "en";
+  Object.assign(document.documentElement, { lang: LANGUAGE, dir: DIRECTION });
+  $("arena").dir = DIRECTION;
+  $("skip-limit")?.append(words("rules.skips", { count: Number($("skip-limit").dataset.count) }));
   commentBox().dir = "auto";
   $("work").tabIndex = $("bar").tabIndex = -1;
   $("arena").addEventListener("click", onClick);
@@ -219,6 +237,7 @@ function begin() {
     commentTooLong();
     keepWork();
   });
+  $("work").addEventListener("focusin", markRow);
   document.addEventListener("keydown", onKey);
   document.addEventListener("visibilitychange", () => {
     stopwatch.set(stopwatch.read());
