@@ -1,4 +1,4 @@
-"""Every item and critic of a study, numbered in the order in which people expect them."""
+"""Every item and critic of a study, by name, in the order in which people expect them."""
 
 import re
 from collections.abc import Sequence
@@ -8,13 +8,14 @@ import numpy as np
 
 from arena._analysis.selection.labels import KNOWN_ANSWERS, UNGROUPED
 from arena._core.observations import Observations
+from arena._core.played import PLAYED_PREFIX
 from arena._core.records import TABLES
 
 _EVERY_ITEM = " UNION ".join(f"SELECT item_id FROM {t.name}" for t in TABLES if "item_id" in t.columns)
 _ITEMS = f"""
     SELECT item_id, coalesce(nullif(category, ''), '{UNGROUPED}'),
            CASE correct WHEN true THEN 'right' WHEN false THEN 'wrong' ELSE 'unknown' END
-    FROM ({_EVERY_ITEM}) LEFT JOIN items USING (item_id) LEFT JOIN {KNOWN_ANSWERS} USING (item_id)
+    FROM every_item LEFT JOIN items USING (item_id) LEFT JOIN {KNOWN_ANSWERS} USING (item_id)
 """
 _DIGITS = re.compile("[0-9]+")
 
@@ -25,22 +26,25 @@ def natural(name: str) -> tuple[str, str]:
 
 
 class Catalog:
-    """Safe to share between threads. Queries can read `item_places` and `critic_places`."""
+    """Safe to share between threads. Queries can read `every_item`."""
 
     def __init__(self, source: Observations) -> None:
         self._observations = source.with_own_schema()
+        self._observations.db.execute(f"CREATE TABLE every_item AS {_EVERY_ITEM}")
         items = sorted(self.rows(_ITEMS), key=lambda item: natural(item[0]))
         self.item_ids: list[str] = [item_id for item_id, _, _ in items]
         self.category = np.array([category for _, category, _ in items], dtype=object)
         #: Whether each item's answer is "right", "wrong" or "unknown".
         self.truth = np.array([truth for _, _, truth in items], dtype=object)
+        self.is_played = np.array(
+            [item_id.startswith(PLAYED_PREFIX) for item_id in self.item_ids], dtype=bool
+        )
         self.categories: list[str] = sorted(set(self.category), key=natural)
         self.has_truth = bool((self.truth != "unknown").any())
-        # In the order of `Evidence.critics`, so that a comparison's two critics keep their sides.
         named = self.rows("SELECT name FROM participants WHERE role = 'critic' ORDER BY name")
         self.critics: list[str] = [name for (name,) in named]
-        self.item_place = self._number("item_places", "item_id", self.item_ids)
-        self.critic_place = self._number("critic_places", "critic", self.critics)
+        #: Each item's row in the lists above. Comparisons use the codes of `Evidence`, and not these.
+        self.row_of = {item_id: row for row, item_id in enumerate(self.item_ids)}
 
     def connection(self) -> Observations:
         """One that no other thread uses."""
@@ -53,10 +57,3 @@ class Catalog:
         result = self.connection().db.execute(query, parameters)
         columns = [column[0] for column in result.description]
         return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
-
-    def _number(self, table: str, column: str, names: list[str]) -> dict[str, int]:
-        self._observations.db.execute(
-            f"CREATE TABLE {table} AS SELECT unnest($1::TEXT[]) AS {column}, unnest(range(len($1))) AS place",
-            [names],
-        )
-        return {name: place for place, name in enumerate(names)}

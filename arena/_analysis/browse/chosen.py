@@ -43,7 +43,7 @@ class Conditions:
 
 @dataclass(frozen=True)
 class Chosen:
-    """In the order of the items. All numbers are the catalog's places."""
+    """In the catalog's order of items."""
 
     key: IntArray
     critic: IntArray
@@ -65,12 +65,12 @@ class Chosen:
 
 def choose(index: Index, search: Search, wanted: Conditions) -> Chosen:
     """The critics and raters that `wanted` names must exist."""
-    catalog, rated = index.catalog, index.rated(wanted.rater)
+    rated = index.rated(wanted.rater)
     lower, higher = critics_of(rated.key)
     if wanted.critic:
-        turned = higher == catalog.critic_place[wanted.critic]
+        turned = higher == index.critic_code(wanted.critic)
     elif wanted.opponent:
-        turned = lower == catalog.critic_place[wanted.opponent]
+        turned = lower == index.critic_code(wanted.opponent)
     else:
         turned = rated.label == 0
     rows = Chosen(
@@ -84,8 +84,9 @@ def choose(index: Index, search: Search, wanted: Conditions) -> Chosen:
     for mark in wanted.only:
         keep &= _marked(index, wanted, rows, mark)
     if wanted.find:
-        keep[keep] = search.comparisons(wanted.find, rows.key[keep])
-    return rows.take(keep)
+        keep[keep] = search.comparisons(index, wanted.find, rows.key[keep])
+    rows = rows.take(keep)
+    return rows.take(np.argsort(index.catalog_rows[item_of(rows.key)], kind="stable"))
 
 
 def items_meeting(catalog: Catalog, category: str | None, truth: Truth | None) -> BoolArray:
@@ -99,14 +100,14 @@ def items_meeting(catalog: Catalog, category: str | None, truth: Truth | None) -
 
 def _meets(index: Index, wanted: Conditions, rows: Chosen) -> BoolArray:
     catalog, item = index.catalog, item_of(rows.key)
-    keep = items_meeting(catalog, wanted.category, wanted.truth)[item]
+    keep = items_meeting(catalog, wanted.category, wanted.truth)[index.catalog_rows[item]]
     if "failed" not in wanted.only:
         keep &= ~np.isnan(rows.label)
     if wanted.item:
-        keep &= item == catalog.item_place.get(wanted.item, -1)
+        keep &= item == index.item_code(wanted.item)
     for name, side in ((wanted.critic, rows.critic), (wanted.opponent, rows.opponent)):
         if name:
-            keep &= side == catalog.critic_place[name]
+            keep &= side == index.critic_code(name)
     if wanted.outcome == "tie":
         keep &= rows.label == 0.5
     elif wanted.outcome:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena._analysis.browse.catalog import Catalog
-from arena._analysis.comparisons import critics_of, find, item_of, key_in_sql, key_of
+from arena._analysis.comparisons import find, key_in_sql, key_of
 from arena._analysis.evidence import Evidence
 from arena._analysis.judges.families import families
 from arena._analysis.reported_raters import reported_raters
@@ -16,15 +16,15 @@ from arena._stats.arrays import BoolArray, FloatArray, IntArray
 LONGER = 1.25
 
 _LENGTHS = f"""
-    SELECT {key_in_sql("i.place", "c.place", "c.place")} AS key, length(critique)
-    FROM ({SHOWN_CRITIQUES}) JOIN item_places i USING (item_id) JOIN critic_places c USING (critic)
+    SELECT {key_in_sql("i.code", "c.code", "c.code")} AS key, length(critique)
+    FROM ({SHOWN_CRITIQUES}) JOIN item_codes i USING (item_id) JOIN critic_codes c USING (critic)
     WHERE critique IS NOT NULL ORDER BY key
 """
 
 
 @dataclass(frozen=True)
 class Rated:
-    """What one rater was asked, sorted by `key`, which holds the catalog's places."""
+    """What one rater was asked, sorted by `key`."""
 
     key: IntArray
     #: As in `Comparisons`. NaN where a verdict failed, or the other order is still due.
@@ -54,19 +54,29 @@ class Index:
         self._comparisons = evidence.comparisons | reported_raters(evidence)
         self._pairs = evidence.judged_pairs
         self._codes = {rater: code for code, rater in enumerate(self.kinds)}
-        self._items = np.array([catalog.item_place[item_id] for item_id in evidence.item_ids], np.int64)
-        self._critics = np.array([catalog.critic_place[critic] for critic in evidence.critics], np.int64)
+        self.item_ids, self.critics = evidence.item_ids, evidence.critics
+        self._item_codes = {item_id: code for code, item_id in enumerate(self.item_ids)}
+        self._critic_codes = {critic: code for code, critic in enumerate(self.critics)}
+        #: For each item's code, its row in the catalog.
+        self.catalog_rows = np.array([catalog.row_of[item_id] for item_id in self.item_ids], np.int64)
         self._families = families(evidence, "rater"), families(evidence, "critic")
-        self._text_keys, self._lengths = catalog.connection().arrays(_LENGTHS)
+        self._text_keys, self._lengths = evidence.observations.arrays(_LENGTHS)
         self._rated: dict[str, Rated] = {}
 
     def knows(self, rater: str) -> bool:
         return rater in self._comparisons or rater in self.kinds
 
-    def placed(self, key: IntArray) -> IntArray:
-        """The evidence's keys, in the catalog's places."""
-        critic, opponent = critics_of(key)
-        return key_of(self._items[item_of(key)], self._critics[critic], self._critics[opponent])
+    def item_code(self, item_id: str | None) -> int:
+        """-1 if nobody rated it on this question."""
+        return self._item_codes.get(item_id or "", -1)
+
+    def critic_code(self, critic: str | None) -> int:
+        return self._critic_codes.get(critic or "", -1)
+
+    def key_for(self, item_id: str, one: str, other: str) -> IntArray:
+        """An array of one key. It is below 0, and so matches none, if a name has no code."""
+        sides = np.sort([self.critic_code(one), self.critic_code(other)])
+        return key_of(self.item_code(item_id), sides[:1], sides[1:])
 
     def rated(self, rater: str) -> Rated:
         if rater not in self._rated:
@@ -108,10 +118,10 @@ class Index:
         return np.select(cases, [2, 0, 1, -1], 0)
 
     def in_family(self, rater: str) -> BoolArray:
-        """For each of the catalog's critics."""
+        """For each critic's code."""
         of_rater, of_critic = self._families
         own = of_rater.get(rater)
-        return np.array([own is not None and of_critic.get(name) == own for name in self.catalog.critics])
+        return np.array([own is not None and of_critic.get(name) == own for name in self.critics])
 
     def _judges_for(self, rater: str) -> list[str]:
         return [rater] if rater in self.judges else self.judges
@@ -120,7 +130,7 @@ class Index:
         pairs = self._pairs.take(self._pairs.rater == self._codes.get(rater, -1))
         rows = self._comparisons.get(rater)
         key = pairs.key if rows is None else np.union1d(rows.key, pairs.key)
-        key = key[np.argsort(self.placed(key))]
+        key = np.sort(key)
         outcome = label = np.full(len(key), np.nan)
         if rows is not None:
             outcome, label = (looked_up(key, rows.key, own, np.nan) for own in (rows.outcome, rows.label))
@@ -130,7 +140,7 @@ class Index:
             (pairs.second > 0) & (pairs.second == pairs.valid),
             pairs.failed,
         )
-        return Rated(self.placed(key), outcome, label, *(looked_up(key, pairs.key, m, False) for m in marks))
+        return Rated(key, outcome, label, *(looked_up(key, pairs.key, m, False) for m in marks))
 
 
 def looked_up(wanted: IntArray, keys: IntArray, values: np.ndarray, absent: object) -> np.ndarray:

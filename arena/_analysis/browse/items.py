@@ -9,6 +9,7 @@ import numpy as np
 from arena._analysis.browse.catalog import Catalog
 from arena._analysis.correctness.truth import JUDGED
 from arena._analysis.correctness.utility import GRADED_REVISIONS
+from arena._analysis.evidence import INATTENTIVE
 from arena._core.records import WORTH
 from arena._stats.arrays import BoolArray
 
@@ -19,7 +20,9 @@ Revised = Literal["right", "wrong", "any"]
 
 _SAYS = {"wrong": "says", "right": "NOT says", "any": "says IS NOT NULL", "failed": "says IS NULL"}
 _REVISED = {"right": "after", "wrong": "NOT after", "any": "after IS NOT NULL"}
-_RATERS = "(SELECT name AS rater, kind, excluded = 1 AS excluded FROM participants WHERE role = 'rater')"
+_RATERS = f"""(
+    SELECT name AS rater, kind, excluded = 1 OR name IN {INATTENTIVE} AS excluded
+    FROM participants WHERE role = 'rater')"""
 _CALL = "status, error, seconds"
 
 
@@ -44,7 +47,7 @@ def details(catalog: Catalog, item_id: str, critics: Sequence[str] = ()) -> Deta
         query = f"SELECT {columns} FROM {source} WHERE item_id = $1{''.join(tests)} ORDER BY {order}"
         return catalog.records(query, [item_id, *(critics if tests else ())])
 
-    place = catalog.item_place[item_id]
+    place = catalog.row_of[item_id]
     known = {"item_id": item_id, "category": catalog.category[place], "truth": catalog.truth[place]}
     rated = f"rater, kind, excluded, reason, {_CALL}"
     return Details(
@@ -92,9 +95,9 @@ def items_where(
         tables = ("critiques", "judgements", "revisions", "scores")
         parts = [f"SELECT item_id, critic FROM {table}" for table in tables]
         work = " UNION ".join([*parts, "SELECT item_id, unnest([critic_a, critic_b]) FROM verdicts"])
-    query = f"SELECT place FROM ({work}) JOIN item_places USING (item_id) WHERE critic = coalesce($1, critic)"
+    query = f"SELECT DISTINCT item_id FROM ({work}) WHERE critic = coalesce($1, critic)"
     found = np.zeros(len(catalog.item_ids), dtype=bool)
-    found[[place for (place,) in catalog.rows(query, parameters)]] = True
+    found[[catalog.row_of[item_id] for (item_id,) in catalog.rows(query, parameters)]] = True
     return found
 
 
@@ -112,8 +115,7 @@ def trials(catalog: Catalog, rater: str, probe: str) -> list[Record]:
                avg(IF(twin_side = 'a', worth, 1 - worth)) FILTER (status = 'ok') AS preference,
                list(struct_pack(twin_side, winner, status) ORDER BY twin_side) AS shown
         FROM (SELECT *, {WORTH} AS worth FROM probes WHERE rater = ? AND probe = ?)
-        JOIN item_places USING (item_id) GROUP BY item_id, critic, place
-        ORDER BY preference DESC NULLS LAST, place, critic
+        GROUP BY item_id, critic ORDER BY preference DESC NULLS LAST, item_id, critic
         """,
         [rater, probe],
     )

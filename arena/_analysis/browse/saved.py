@@ -6,6 +6,7 @@ import pandas as pd
 from arena._analysis.browse.chosen import RESULTS, Chosen
 from arena._analysis.browse.index import Index, looked_up
 from arena._analysis.comparisons import item_of
+from arena._analysis.evidence import INATTENTIVE
 from arena._analysis.selection.labels import KNOWN_ANSWERS
 from arena._core.records import HUMANS, SHOWN_CRITIQUES
 
@@ -13,6 +14,7 @@ from arena._core.records import HUMANS, SHOWN_CRITIQUES
 _WITH_TEXTS = f"""
     WITH speakers AS (
         SELECT name AS rater FROM participants WHERE role = 'rater' AND coalesce(excluded, 0) = 0
+        AND name NOT IN {INATTENTIVE}
         AND (name = $rater OR kind = CASE $rater WHEN 'humans' THEN 'human' WHEN 'panel' THEN 'judge' END)
     ), on_pairs AS (
         SELECT item_id, least(critic_a, critic_b) AS one, greatest(critic_a, critic_b) AS other,
@@ -46,10 +48,10 @@ _WITH_TEXTS = f"""
 def with_texts(index: Index, rater: str, rows: Chosen) -> pd.DataFrame:
     """`outcome`, `result` and `human_outcome` are the critic's."""
     catalog, people, item = index.catalog, index.rated(HUMANS), item_of(rows.key)
-    critics = np.array(catalog.critics, dtype=object)
+    critics = np.array(index.critics, dtype=object)
     columns = {
         "number": np.arange(len(rows)),
-        "item_id": pd.Series(np.array(catalog.item_ids, dtype=object)[item], dtype="string"),
+        "item_id": pd.Series(np.array(index.item_ids, dtype=object)[item], dtype="string"),
         "critic": pd.Series(critics[rows.critic], dtype="string"),
         "opponent": pd.Series(critics[rows.opponent], dtype="string"),
         "rater": rater,

@@ -110,6 +110,8 @@ class Links:
         if conditions is None or not _has_comparisons(grid, row, heading, shown):
             return None
         own = {name: row[name] for name in ("rater", "critic", "opponent", "other") if row.get(name)}
+        if heading == "Picks first" and row["first_position_rate"] < 0.5:
+            conditions = {"only": ["second"]}  # the side that it leans to
         return self.comparisons(**own | conditions)
 
 

@@ -1,6 +1,6 @@
 """What an address asks for. Every state of every page is in its address."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 from urllib.parse import parse_qsl, urlencode
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -39,6 +39,8 @@ class Query(BaseModel):
     reviser: str | None = None
     probe: str | None = None
     find: str = ""
+    #: Lists the rounds of the live arena, in place of the study's own items.
+    source: Literal["play"] | None = None
     #: The comparison that is open: its item and its two critics. Unlike a position, they outlast new votes.
     at: str | None = None
     a: str | None = None

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,6 +24,8 @@ from arena._store.browse import Watch
 
 T = TypeVar("T")
 
+#: People look at the site again and again while votes come in, so its claims must hold at any look.
+LIVE = Options(anytime=True)
 #: With more verdicts, scores and judgements than this, reading the study takes too long to wait for.
 LARGE = 20_000
 #: A quick page of a large study is at most this many seconds behind.
@@ -54,11 +56,13 @@ class Snapshot:
             self.folder.database.close()
         self.catalog = Catalog(observations)
         self.search = Search(self.catalog)
-        #: What `arena report` would show.
-        self.tables = Tables(observations, Options())
+        #: What `arena report --anytime` would show.
+        self.tables = Tables(observations, LIVE)
         self.questions: dict[str, Question] = {}
-        for label, criterion in (chosen_criteria(observations, Options()) or {"": ""}).items():
-            tables = Tables(observations, Options(where={CRITERION: [label]})) if criterion else self.tables
+        for label, criterion in (chosen_criteria(observations, LIVE) or {"": ""}).items():
+            tables = (
+                Tables(observations, replace(LIVE, where={CRITERION: [label]})) if criterion else self.tables
+            )
             index = Index(self.catalog, tables.evidence)
             raters = sorted(index.reported or index.kinds, key=rater_order(tables))
             self.questions[label] = Question(label, tables, index, raters or [HUMANS])

@@ -1,14 +1,19 @@
 """One request for a page: what it names in the study, and what every page is given."""
 
+import html
+import re
 import time
 from collections.abc import Collection
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
 
+from arena._analysis.browse.search import matches_in
 from arena._core.errors import did_you_mean
+from arena._core.markup import Render, direction, to_html
 from arena._core.records import CALIBRATED, HUMANS, PANEL, TRUTH
 from arena._report.formats.pages import templates
 from arena._web.results.links import Links
@@ -30,9 +35,32 @@ def _moment(seconds: float) -> Markup:
     return Markup(f'<time datetime="{when:%Y-%m-%dT%H:%M:%SZ}">{when:%Y-%m-%d %H:%M:%S} UTC</time>')
 
 
+#: What the page that is being made was searched for. The report's macros show texts, and take no query.
+_SEARCHED = ContextVar("searched", default="")
+#: A formula or a tag, which is left alone, or else the text between them.
+_HTML_PIECE = re.compile(r"<math.*?</math>|<[^>]*>|([^<]+)", re.DOTALL)
+
+
+def _marked(text: str) -> Markup:
+    done, parts = 0, []
+    for start, end in matches_in(text, _SEARCHED.get()) if _SEARCHED.get() else ():
+        parts += [text[done:start], Markup("<mark>%s</mark>") % text[start:end]]
+        done = end
+    return Markup().join([*parts, text[done:]])
+
+
+def _user_text(text: str, render: Render) -> Markup:
+    shown = to_html(text, render)
+    if _SEARCHED.get():
+        shown = _HTML_PIECE.sub(
+            lambda piece: _marked(html.unescape(piece[1])) if piece[1] else piece[0], shown
+        )
+    return Markup(shown)
+
+
 _JINJA = templates(Path(__file__).parent / "templates")
 _JINJA.globals.update(address=address, now=time.time)
-_JINJA.filters["moment"] = _moment
+_JINJA.filters.update(moment=_moment, marked=_marked, user_text=_user_text, direction=direction)
 
 
 class Visit:
@@ -47,7 +75,7 @@ class Visit:
             if rater and rater not in _POOLS and not self.index.knows(rater):
                 _check("rater", rater, self.question.raters)
         for critic in (query.critic, query.opponent, query.a, query.b):
-            _check("critic", critic, self.catalog.critic_place)
+            _check("critic", critic, self.catalog.critics)
 
     def links(self, rater: str | None = None) -> Links:
         return Links(self.query.criterion, rater)
@@ -74,6 +102,7 @@ def problem(status: int, heading: str, sentence: str) -> Answer:
 
 
 def _html(status: int, template: str, values: dict[str, Any]) -> Answer:
+    _SEARCHED.set(values["query"].find if "query" in values else "")
     return Answer(status, _JINJA.get_template(f"{template}.html").render(values).encode(errors="replace"))
 
 

@@ -119,6 +119,7 @@ def test_a_critics_losses_are_one_click_away_and_each_next_one_is_a_key(site, pa
         page.wait_for_load_state()
         assert page.inner_text("#comparison h2 a") == f"Item {item_id}"
         assert f"{number + 1} of 6" in page.inner_text(".steps")
+        expect(page.get_by_text("With heron first, I find")).to_be_in_viewport(ratio=1)
         with page.expect_navigation():
             page.keyboard.press(key)
     page.reload()
@@ -226,13 +227,36 @@ def test_live_refreshes_itself_and_excludes_and_includes_people(site, page):
     assert votes.inner_text() == "56 of 270"
     assert "The findings would then say" in page.inner_text("#standouts")
     presser = page.locator("#people tr", has_text="picked the first in 14 of 14")
-    presser.get_by_role("button", name="Exclude").click()
+    name = presser.locator("th a").inner_text()
+    presser.get_by_role("button", name="Exclude").dblclick(delay=150)
+    expect(page.get_by_role("alert")).to_contain_text(f"Excluded {name}.", timeout=PATIENCE)
     expect(votes).to_have_text("42 of 270", timeout=PATIENCE)
     assert excluded(site) == 1
+    page.clock.fast_forward(1000)
     presser.get_by_role("button", name="Include").click()
     expect(votes).to_have_text("56 of 270", timeout=PATIENCE)
     voter = Voter(site.base, "late", token=site.token)
     voter.start()
     voter.vote("a")
+    page.locator("h1").select_text()
     page.clock.fast_forward("10:00")
+    expect(page.get_by_role("status")).to_contain_text("Paused while text is selected", timeout=PATIENCE)
+    page.route("**/results?*", lambda r: r.abort() if r.request.method == "POST" else r.fallback())
+    page.evaluate("getSelection().empty()")
+    presser.get_by_role("button", name="Exclude").click()
     expect(votes).to_have_text("57 of 270", timeout=PATIENCE)
+    with page.expect_response("**/results?*"):
+        page.clock.fast_forward("10:00")
+    expect(page.get_by_role("alert")).to_contain_text(f"{name} may not have been excluded")
+
+
+def test_a_rate_sorts_by_its_share_and_not_by_its_count(site, page):
+    page.goto(site.results)
+    table = page.locator("table", has_text="Wrong, caught").first
+    cells = table.locator("td[data-heading='Wrong, caught']")
+    cells.evaluate_all(
+        "(all, texts) => all.forEach((c, n) => c.textContent = texts[n])",
+        ["50 of 100", "9 of 10", "20 of 30"],
+    )
+    table.get_by_role("button", name="Wrong, caught").click()
+    assert cells.all_inner_texts() == ["9 of 10", "20 of 30", "50 of 100"]

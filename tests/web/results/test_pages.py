@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import arena
+from arena._analysis.browse.search import matches_in
 from arena._voting.people import set_excluded
 from arena._web.results import snapshots
 from arena._web.results.pages import Pages
@@ -159,7 +160,7 @@ def test_a_comparison_shows_both_orders_comments_judgements_and_revisions(site):
 
 
 def test_the_two_raters_that_are_set_against_each_other_come_first(site):
-    shown = site.text(view="explore", rater=FAIR, other=HASTY, only="split").partition("Verdicts")[2]
+    shown = site.text(view="explore", rater=FAIR, other=HASTY, only="split").partition("Item ")[2]
     assert shown.index(FAIR) < shown.index(HASTY) < shown.index("humans")
 
 
@@ -186,13 +187,64 @@ def test_a_selection_is_saved_from_the_critics_side_with_its_texts(site):
         ("équation", ["pl-1"]),
         ("EQUATION", ["pl-1"]),
         ("post_summary", IDS[:10]),
-        (" pl-2 ", ["pl-2", *IDS[20:29]]),
+        (" pl-2 ", ["pl-2"]),
+        ("pl-2*", ["pl-2", *IDS[20:29]]),
+        ("summar", []),
+        ("“following post”", ["pl-0"]),
+        ("“post following”", []),
+        ("l’équation", ["pl-1"]),
         ("%", [ODD_ID]),
         ("'; DROP TABLE items --", []),
     ],
 )
 def test_search_finds_words_in_any_order_case_or_accent(site, words, expected):
     assert site.items(find=words) == expected
+
+
+def test_matches_are_marked_as_whole_words_and_stay_text(site):
+    assert re.findall("<mark>(.*?)</mark>", site.html(item="pl-1", find="equation its")) == ["Équation"]
+    assert set(re.findall("<mark>(.*?)</mark>", site.html(view="explore", find="it <b>"))) == {
+        "It",
+        "&lt;b&gt;",
+    }
+    assert "<mark>" not in site.html(view="explore")
+    assert matches_in("为什么天空是蓝色的，the rate和Python", "天空 rate python rat") == [
+        (3, 5),
+        (14, 18),
+        (19, 25),
+    ]
+
+
+def test_a_chosen_criterion_goes_along_to_the_other_tabs(site):
+    page = site.pages.answer("criterion=polite").body.decode()
+    tabs = dict(re.findall(r'<a href="([^"]*)"[^>]*>(\w+)</a>', page.partition("<main>")[0]))
+    assert [name for link, name in tabs.items() if "criterion=polite" not in link] == ["Live"]
+
+
+def test_a_judge_that_seldom_picks_the_first_leads_to_where_it_picked_the_second(tmp_path):
+    study = arena.Study.create(tmp_path / "study")
+    rows = [
+        verdict(n, a, b, "a" if n < 3 else "b", rater="j", rater_kind="judge")
+        for n in range(10)
+        for a, b in ("xy", "yx")
+    ]
+    study.import_files(pd.DataFrame(rows))
+    site = Reader(study.path)
+    links = {link for link, words in site.links(view="judges") if words.startswith("30") and "%" in words}
+    assert links == {"?view=explore&rater=j&only=second"} and site.total(*links) == 7
+
+
+def test_the_sites_claims_hold_at_any_look(tmp_path):
+    """16 wins to 5 pass a test that is made once, and not one that is made after every vote."""
+    study = arena.Study.create(tmp_path / "study")
+    rows = [
+        *series("x", "y", 8, 2, rater="j"),
+        *(verdict(n, "y", "x", "b" if n < 18 else "a", rater="j") for n in range(10, 21)),
+    ]
+    study.import_files(pd.DataFrame(rows))
+    assert "clearly" in study.report().render()
+    page = Reader(study.path).pages.answer("").body.decode()
+    assert "clearly" not in page.partition("<main>")[2] and "however often you look" in page
 
 
 def test_items_are_in_natural_order_and_step_within_their_selection(site):
@@ -250,10 +302,10 @@ def test_a_page_is_made_again_only_when_the_study_has_changed(tmp_path, database
     assert site.pages.answer("") is first
     set_excluded(folder.database, ["ana"], True)  # which changes a row, and adds none
     assert "no comparisons yet" in site.text()
-    assert "laid-out" not in site.html(item="item-0")
-    with (tmp_path / "arena.toml").open("a") as settings:
-        settings.write('[voting]\nrender = "markdown"\n')
     assert "laid-out" in site.html(item="item-0")
+    with (tmp_path / "arena.toml").open("a") as settings:
+        settings.write('[voting]\nrender = "plain"\n')
+    assert "laid-out" not in site.html(item="item-0")
 
 
 def test_a_large_study_is_browsed_as_it_was_but_a_new_item_is_never_missing(tmp_path, monkeypatch):

@@ -40,6 +40,12 @@ if (matchMedia("(max-width: 760px)").matches) {
 const opened = document.querySelector(".list [aria-current]");
 if (opened) opened.parentElement.scrollTop = opened.offsetTop - 160;
 
+// A long text is in a box that scrolls, and its first match may lie below the box's edge.
+for (const box of document.querySelectorAll(".text:has(mark)")) {
+  const below = box.querySelector("mark").getBoundingClientRect().top - box.getBoundingClientRect().top;
+  if (below > box.clientHeight - 48) box.scrollTop = below - box.clientHeight / 2;
+}
+
 const STEPS = { ArrowRight: "next", j: "next", J: "next", ArrowLeft: "prev", k: "prev", K: "prev" };
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
@@ -48,5 +54,6 @@ addEventListener("keydown", (event) => {
     event.preventDefault();
     search.select();
   }
-  if (event.key in STEPS) document.querySelector(`a[rel=${STEPS[event.key]}]`)?.click();
+  const key = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", ""); // on any keyboard layout
+  if (key in STEPS) document.querySelector(`a[rel=${STEPS[key]}]`)?.click();
 });

@@ -8,9 +8,7 @@ import numpy as np
 from arena._analysis.browse.chosen import RESULTS, Outcome
 from arena._analysis.browse.index import looked_up
 from arena._analysis.browse.items import Details, Record
-from arena._analysis.comparisons import key_of
 from arena._core.records import HUMANS
-from arena._stats.arrays import IntArray
 from arena._web.results.snapshots import Question
 from arena._web.results.visit import Visit
 
@@ -36,7 +34,7 @@ class Opinion:
 
 def opinions(visit: Visit, found: Details, place: Place, first: str) -> list[Opinion]:
     """Of each rater who was asked, with `first` first, and then the one that it is set against."""
-    question, index, key = visit.question, visit.index, key_for(visit, place)
+    question, index, key = visit.question, visit.index, visit.index.key_for(*place)
     verdicts, scores = (
         [row for row in rows if row["criterion"] == index.criterion]
         for rows in (found.verdicts, found.scores)
@@ -45,7 +43,7 @@ def opinions(visit: Visit, found: Details, place: Place, first: str) -> list[Opi
     speakers = [_speaker(row, first) for row in (*verdicts, *scores)]
     shown = []
     for rater in dict.fromkeys([first, visit.query.other or first, *question.raters, *speakers]):
-        result, outcome = _result(visit, question, rater, place)
+        result, outcome = _result(question, rater, place)
         if result or rater in speakers:
             is_judge = rater in index.judges
             flipped = is_judge and bool(index.flipped(rater, key)[0])
@@ -57,7 +55,7 @@ def opinions(visit: Visit, found: Details, place: Place, first: str) -> list[Opi
 
 def other_questions(visit: Visit, place: Place, rater: str) -> dict[str, Outcome]:
     """The rater's result on each criterion that it was asked about."""
-    found = {label: _result(visit, each, rater, place)[0] for label, each in visit.snapshot.questions.items()}
+    found = {label: _result(each, rater, place)[0] for label, each in visit.snapshot.questions.items()}
     return {label: result for label, result in found.items() if result and label != visit.question.label}
 
 
@@ -65,17 +63,12 @@ def _speaker(row: Record, alone: str) -> str:
     return HUMANS if row["kind"] == "human" and row["rater"] != alone else row["rater"]
 
 
-def _result(visit: Visit, question: Question, rater: str, place: Place) -> tuple[Outcome | None, float]:
-    rated, key = question.index.rated(rater), key_for(visit, place)
+def _result(question: Question, rater: str, place: Place) -> tuple[Outcome | None, float]:
+    index = question.index
+    rated, key = index.rated(rater), index.key_for(*place)
     label, outcome = (
         float(looked_up(key, rated.key, own, np.nan)[0]) for own in (rated.label, rated.outcome)
     )
-    if visit.catalog.critic_place[place.critic] > visit.catalog.critic_place[place.opponent]:
+    if index.critic_code(place.critic) > index.critic_code(place.opponent):
         label, outcome = 1 - label, 1 - outcome
     return RESULTS.get(label), outcome
-
-
-def key_for(visit: Visit, place: Place) -> IntArray:
-    """An array of one key."""
-    sides = sorted(visit.catalog.critic_place[name] for name in (place.critic, place.opponent))
-    return key_of(visit.catalog.item_place[place.item_id], np.array(sides[:1]), np.array(sides[1:]))

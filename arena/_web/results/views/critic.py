@@ -2,6 +2,11 @@
 
 from arena._analysis.browse.catalog import natural
 from arena._analysis.browse.slices import slices
+from arena._analysis.claims.claim import Claim
+from arena._analysis.claims.critics import beats
+from arena._analysis.layout import Row
+from arena._analysis.rankings.pair_tests import pair_test
+from arena._analysis.tables import Tables
 from arena._report.arrange import grids
 from arena._report.formats.data import records
 from arena._report.leaderboards import leaderboards
@@ -45,6 +50,16 @@ def show(visit: Visit) -> Answer:
         whole=found[0] if found else None,
         slices=parts,
         standing_out=sorted((part for part in parts if part.stands_out), key=lambda part: part.p_value),
-        rivals=records(rivals.sort_values("win_rate", kind="stable")),
+        rivals=[
+            row | {"claim": _claim(tables, row)}
+            for row in records(rivals.sort_values("win_rate", kind="stable"))
+        ],
         grids=own_grids,
     )
+
+
+def _claim(tables: Tables, row: Row) -> Claim | None:
+    """That the rater prefers whichever of the two won more."""
+    sides = (row["critic"], row["opponent"]) if row["win_rate"] > 0.5 else (row["opponent"], row["critic"])
+    test = pair_test(tables.evidence, row["rater"], *sides)
+    return test and beats(tables.evidence, test, preference_only=True)

@@ -15,7 +15,7 @@ from arena._report.formats.data import as_csv
 from arena._web.results.messages import Answer
 from arena._web.results.query import NotFound
 from arena._web.results.snapshots import counted_by
-from arena._web.results.views.comparison import Place, key_for, opinions, other_questions
+from arena._web.results.views.comparison import Place, opinions, other_questions
 from arena._web.results.visit import Visit
 
 _PER_PAGE = 50
@@ -75,16 +75,16 @@ def _opened(visit: Visit, rows: Chosen) -> tuple[int | None, Place | None]:
     query, catalog = visit.query, visit.catalog
     if not (query.at and query.a and query.b):
         return (0, _place(visit, rows, 0)) if len(rows) else (None, None)
-    if query.at not in catalog.item_place:
+    if query.at not in catalog.row_of:
         raise NotFound(f'The study has no item "{query.at}".')
     place = Place(query.at, query.a, query.b)
-    matches = np.flatnonzero(rows.key == key_for(visit, place))
+    matches = np.flatnonzero(rows.key == visit.index.key_for(*place))
     return int(matches[0]) if len(matches) else None, place
 
 
 def _place(visit: Visit, rows: Chosen, row: int) -> Place:
-    critics = visit.catalog.critics
-    item_id = visit.catalog.item_ids[item_of(rows.key[row])]
+    critics = visit.index.critics
+    item_id = visit.index.item_ids[item_of(rows.key[row])]
     return Place(item_id, critics[rows.critic[row]], critics[rows.opponent[row]])
 
 

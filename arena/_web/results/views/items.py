@@ -7,6 +7,7 @@ import numpy as np
 from arena._analysis.browse.chosen import items_meeting
 from arena._analysis.browse.items import Details, Record, details, items_where, questions
 from arena._analysis.comparisons import critics_of, item_of
+from arena._core.played import PLAYED_SOURCE
 from arena._stats.arrays import IntArray
 from arena._store.browse import failed_replies
 from arena._web.results.messages import Answer
@@ -51,12 +52,12 @@ def show_list(visit: Visit) -> Answer:
 
 def show_one(visit: Visit) -> Answer:
     catalog, item_id = visit.catalog, visit.query.item or ""
-    if item_id not in catalog.item_place:
+    if item_id not in catalog.row_of:
         raise NotFound(f'The study has nothing under the id "{item_id}".')
     places = _chosen(visit).tolist()
-    if catalog.item_place[item_id] not in places:
+    if catalog.row_of[item_id] not in places:
         places = list(range(len(catalog.item_ids)))
-    position = places.index(catalog.item_place[item_id])
+    position = places.index(catalog.row_of[item_id])
     steps = {
         name: visit.query.link(item=catalog.item_ids[places[row]])
         for name, row in (("previous", position - 1), ("next", position + 1))
@@ -86,29 +87,31 @@ def _chosen(visit: Visit) -> IntArray:
     query, catalog = visit.query, visit.catalog
     keep = items_meeting(catalog, query.category, query.truth)
     keep &= items_where(catalog, query.critic, query.says, query.revised, query.reviser)
+    keep &= catalog.is_played == (query.source == PLAYED_SOURCE)
     if query.find:
         keep &= visit.snapshot.search.items(query.find)
     places = np.flatnonzero(keep)
-    return places[np.argsort(places != catalog.item_place.get(query.find, -1), kind="stable")]
+    return places[np.argsort(places != catalog.row_of.get(query.find, -1), kind="stable")]
 
 
 def _results(visit: Visit, rater: str, places: IntArray) -> tuple[list[dict[str, int]], list[list[str]]]:
     """For each item: the record of the critic asked about, or of all, and the critics who did best."""
-    rated, catalog = visit.index.rated(rater), visit.catalog
-    items, size = item_of(rated.key), len(catalog.critics)
+    index, rated = visit.index, visit.index.rated(rater)
+    items, size = item_of(rated.key), len(index.critics)
+    codes = np.array([index.item_code(visit.catalog.item_ids[place]) for place in places], np.int64)
     records, winners = [], []
-    for start, end in np.searchsorted(items, np.stack([places, places + 1], axis=1)):
+    for start, end in np.searchsorted(items, np.stack([codes, codes + 1], axis=1)):
         rows = start + np.flatnonzero(~np.isnan(rated.label[start:end]))
         critic = np.concatenate(critics_of(rated.key[rows]))
         label = np.concatenate([rated.label[rows], 1 - rated.label[rows]])
-        own = label[critic == catalog.critic_place.get(visit.query.critic or "", -1)]
+        own = label[critic == index.critic_code(visit.query.critic)]
         counts = {
             name: int((own == value).sum()) for name, value in (("wins", 1), ("ties", 0.5), ("losses", 0))
         }
         records.append({**counts, "comparisons": len(rows)})
         lead = np.bincount(critic, label - 0.5, size)
         winners.append(
-            [catalog.critics[each] for each in np.flatnonzero((lead > 0) & (lead == lead.max(initial=0)))]
+            [index.critics[each] for each in np.flatnonzero((lead > 0) & (lead == lead.max(initial=0)))]
         )
     return records, winners
 
