@@ -1,6 +1,6 @@
 """How fast the voting site is, on loopback, with scripted people.
 
-python -m benchmarks.voting [crowd] [thousand] [flat-out] [size] [--postgres]
+python -m benchmarks.voting [crowd] [thousand] [flat-out] [size] [play] [--postgres]
 """
 
 import argparse
@@ -12,6 +12,7 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -19,10 +20,11 @@ import aiohttp
 import numpy as np
 
 from arena._store.participants import register
-from tests.provider import Provider
+from tests.provider import Completion, Provider
 from tests.stores import new_postgres_database
 from tests.voters import Server
 from tests.voting.studies import add_item, make_study, stored
+from tests.web.players import Player
 
 PEOPLE = 200
 #: About 1,500 characters, as real critiques have, and with more to lay out than most.
@@ -41,7 +43,7 @@ FILLER = (
 
 
 @contextmanager
-def study(critics, items, postgres, toml=""):
+def study(critics, items, postgres, toml="", flags=()):
     with ExitStack() as stack:
         path = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         database = stack.enter_context(new_postgres_database()) if postgres else None
@@ -51,7 +53,7 @@ def study(critics, items, postgres, toml=""):
             ids = [register(writing, "critic", f"critic-{number}") for number in range(critics)]
             for number in range(items):
                 add_item(writing, number, {k: f"Text {k} on item {number}.{FILLER}" for k in ids})
-        server = Server(path)
+        server = Server(path, *flags)
         stack.callback(server.kill)
         yield folder, server
 
@@ -171,6 +173,41 @@ def crowd(postgres):
         )
 
 
+def play(postgres):
+    """A call takes a second and costs a cent. The cap is reached before the voting ends."""
+    visitors, cap, rounds, refusals = 20, 5, [], []
+
+    def reply(call):
+        time.sleep(1)
+        return Completion("Reasons.\n[[A]]" if call.model == "j" else FILLER, usage=(500, 500))
+
+    def keep_playing(player):
+        while not stop.wait(random.uniform(2, 6)):  # to read and type
+            if "budget" in player.play():
+                refusals.append(player)
+            else:
+                rounds.append(player.vote("a"))
+
+    with Provider(reply, keep_calls=False) as provider:
+        keys = {"price": {"input": 2.0, "output": 18.0}, "params": {"max_tokens": 600}, "concurrency": 64}
+        toml = "".join(provider.section(name, **keys) for name in ("critics.x", "critics.y", "judges.j"))
+        with study(5, 1000, postgres, toml, ("--play", "--max-cost", str(cap))) as (_, server):
+            stop, players = threading.Event(), [Player(server.url) for _ in range(visitors)]
+            alone, _ = load(voter, server.url, seconds=20, every=5)
+            with ThreadPoolExecutor(visitors) as threads:
+                playing = [threads.submit(keep_playing, player) for player in players]
+                try:
+                    beside, _ = load(voter, server.url, seconds=50, every=5)
+                finally:
+                    stop.set()
+            for each in playing:
+                each.result()
+    for name, waits in (("alone", alone), (f"beside {visitors} visitors", beside)):
+        median, p95 = 1000 * np.percentile(waits, [50, 95])
+        print(f"{PEOPLE} people {name}: median {median:.0f} ms, p95 {p95:.0f} ms ({len(waits):,} votes)")
+    print(f"{len(rounds)} rounds, {len(refusals)} refused: ${provider.count / 100:.2f} spent of ${cap}")
+
+
 def cpu_seconds(server):
     """On Linux."""
     ticks = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
@@ -228,7 +265,7 @@ def size(postgres):
 
 
 if __name__ == "__main__":
-    parts = {"crowd": crowd, "thousand": thousand, "flat-out": flat_out, "size": size}
+    parts = {"crowd": crowd, "thousand": thousand, "flat-out": flat_out, "size": size, "play": play}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=parts)
     parser.add_argument("--postgres", action="store_true", help="use the server in ARENA_TEST_POSTGRES")

@@ -87,6 +87,10 @@ class Access:
         offered = request.query_params.get("token", "")
         return self.is_local(request) or (self.token is not None and _same(offered, self.token))
 
+    def may_play(self, request: Request) -> bool:
+        """Gradio's requests do not carry the page's query, so a cookie stands for the token in them."""
+        return self.may_vote(request) or (self.token is not None and _knows(self.token, request))
+
     def may_see_results(self, request: Request) -> bool:
         if self._chosen_password:
             offered = (_password_in(request), request.query_params.get("key", ""))
@@ -97,11 +101,11 @@ class Access:
             return True
         return _same(_hash(_password_in(request)), password_hash or "")
 
-    def cookie_for(self, request: Request) -> list[tuple[bytes, bytes]]:
-        """The header that lets a browser which came with the key go on without it in every link."""
-        if not request.query_params.get("key"):
+    def cookie_for(self, request: Request, parameter: str) -> list[tuple[bytes, bytes]]:
+        """The header that lets a browser which came with the key or the token go on without it."""
+        if not request.query_params.get(parameter):
             return []
-        name, value = _cookie(request.query_params["key"])
+        name, value = _cookie(request.query_params[parameter])
         response = Response()
         # With no path, it goes only to this site's own folder behind a proxy.
         secure = request.headers.get("x-forwarded-proto") == "https"
@@ -139,7 +143,7 @@ def _knows(secret: str, request: Request, *offered: str) -> bool:
 def _cookie(secret: str) -> tuple[str, str]:
     """Each study's has a name of its own, as a browser keeps one set of cookies for all of a host's ports."""
     digest = _hash(f"cookie {secret}")
-    return f"arena_results_{digest[:8]}", digest[8:]
+    return f"arena_{digest[:8]}", digest[8:]
 
 
 def _hash(password: str) -> str:

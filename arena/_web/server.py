@@ -6,7 +6,7 @@ import socket
 import sys
 import webbrowser
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import uvicorn
 
@@ -14,6 +14,7 @@ from arena._core.errors import ArenaError, UsageError
 from arena._folder import DATABASE_VARIABLE, StudyFolder
 from arena._store.database import SQLite
 from arena._web.access import PASSWORD_VARIABLE, Access, is_loopback
+from arena._web.play.routes import DEFAULT_MAX_COST, Play
 from arena._web.site import Site
 from arena._web.tunnel import open_tunnel
 from arena._web.voting.service import VoteService
@@ -33,8 +34,13 @@ def serve(
     new_token: bool = False,
     new_password: bool = False,
     share: bool = False,
+    play: bool = False,
+    max_cost: float = DEFAULT_MAX_COST,
 ) -> None:
-    """Serve until Ctrl-C. With no port, take the first free one from 7860. Port 0 is any free one."""
+    """Serve until Ctrl-C. With no port, take the first free one from 7860. Port 0 is any free one.
+
+    `play` adds the live arena, which may spend `max_cost` dollars in this study, over all its starts.
+    """
     public_url = folder.config.voting.public_url
     if share and public_url:
         raise UsageError(
@@ -43,22 +49,28 @@ def serve(
     if folder.config.voting.verify_prolific and not (share or public_url):
         raise ArenaError("verify_prolific needs the site's public address. Set public_url, or add --share.")
     _require_lasting_store(folder)
-    with _listen(host, port) as listener:
+    with _listen(host, port) as listener, ExitStack() as stack:
         address, port = listener.getsockname()[:2]
         access = Access(folder, public=share or bool(public_url) or not is_loopback(address))
         service = VoteService(folder)
+        live = Play(folder, max_cost) if play else None
+        if live:
+            stack.callback(live.stop)
         here = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         base = (open_tunnel(address, port) if share else public_url or here).rstrip("/")
-        site = Site(folder, service, access, base)
+        site = Site(folder, service, access, base, live)
         # Last, so that no fault comes between making a password and showing it.
         access.make_secrets(new_token=new_token, new_password=new_password)
-        link = f"{base}/?token={access.token}" if access.public else f"{base}/"
+        token = f"?token={access.token}" if access.public else ""
+        link, play_link = f"{base}/{token}", f"{base}/play/{token}"
         results = f"{base}/results?key={access.results_key}" if access.results_key else f"{base}/results"
         notes = _notes(folder, service, access, here, share)
-        announce("\n".join([f"Vote:     {link}", f"Results:  {results}", *notes]))
+        lines = [f"Vote:     {link}", f"Results:  {results}"]
+        lines += [f"Play:     {play_link}", *notes, *live.notes] if live else notes
+        announce("\n".join([*lines, "Press Ctrl-C to stop."]))
         sys.stdout.flush()
         if open_browser:
-            webbrowser.open(link)
+            webbrowser.open(play_link if live else link)
         # A vote waits for the GIL after each of its queries. The default wait of 5 ms is too long.
         sys.setswitchinterval(0.0005)
         # Garbage collection would stall votes while it walks everything that Gradio has loaded.
@@ -105,13 +117,15 @@ def _notes(
     else:
         yield "Open to this machine only. For a public link, add --share. Behind a proxy, set public_url."
     if service.pool.empty:
+        needed = f"two {folder.config.compare}" if voting.task != "label" else "a text to label"
         yield (
-            f"There is nothing to vote on yet: no item has a question and two {folder.config.compare}. "
+            f"There is nothing to vote on yet: no item has a question and {needed}. "
             "What `arena run` or `arena import` adds will show with no restart."
         )
-    elif voting.strategy == "active" and not service.pool.uses_judges:
-        yield 'No judge has given a verdict yet, so for now the "active" strategy draws at random.'
-    yield "Press Ctrl-C to stop."
+        if (voting.task, voting.label, folder.config.compare) == ("label", "critique", "critiques"):
+            yield 'To label the items\' own answers, set label = "answer" under [voting].'
+    if voting.strategy == "active":
+        yield 'strategy = "active" is gone, as it did worse than random draws. Remove it from arena.toml.'
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

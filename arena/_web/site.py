@@ -12,12 +12,14 @@ from urllib.parse import urlsplit
 from fastapi import FastAPI
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response, StreamingResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from arena._core.markup import direction
 from arena._folder import StudyFolder
 from arena._store.database import StoreError
 from arena._web.access import Access
+from arena._web.play.routes import NotRunning, Play
 from arena._web.results.routes import results_routes
 from arena._web.voting.actions import Actions, refuse
 from arena._web.voting.page import mount_page
@@ -38,7 +40,6 @@ _HEADERS = [
     (b"x-content-type-options", b"nosniff"),
     (b"x-robots-tag", b"noindex"),
 ]
-_NO_TOKEN = "This link is incomplete or out of date. Please use the whole link that you were given."
 _NO_KEY = "The results need their key. Open the whole address that `arena serve` printed after “Results:”."
 _NOT_PUBLIC = (
     "This study is not open to the public. If you run it behind a proxy, "
@@ -47,10 +48,17 @@ _NOT_PUBLIC = (
 
 
 class Site:
-    def __init__(self, folder: StudyFolder, service: VoteService, access: Access, address: str = "") -> None:
+    def __init__(
+        self,
+        folder: StudyFolder,
+        service: VoteService,
+        access: Access,
+        address: str = "",
+        play: Play | None = None,
+    ) -> None:
         """`address` is the site's own, as people outside know it."""
         voting = folder.config.voting
-        self._access = access
+        self._access, self._play = access, play
         links = SignedLinks(voting.prolific_keys_url, address, service.cookie_secret)
         self._actions = Actions(
             service, voting.requests_per_minute, links if voting.verify_prolific else None
@@ -58,7 +66,13 @@ class Site:
         self._service = service
         self._pages = FastAPI(lifespan=self._running, openapi_url=None)
         self._pages.include_router(results_routes(folder))
-        mount_page(self._pages, folder, service.study_key, urlsplit(voting.public_url or "").path.rstrip("/"))
+        mount_page(
+            self._pages,
+            folder.config,
+            service.words,
+            service.study_key,
+            urlsplit(voting.public_url or "").path.rstrip("/"),
+        )
 
     @asynccontextmanager
     async def _running(self, _app: object) -> AsyncIterator[None]:
@@ -78,13 +92,17 @@ class Site:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._pages(scope, receive, send)
+        if self._play and scope["path"].removeprefix("/play").startswith(_STATIC):
+            scope["path"] = scope["path"].removeprefix("/play")  # both pages use the same files
         caching = b"max-age=3600" if scope["path"].startswith(_STATIC) else b"no-store"
 
         request = Request(scope, receive)
         responder = await self._route(request)
         headers = [*_HEADERS, (b"cache-control", caching)]
         if responder is self._pages and scope["path"].startswith("/results"):
-            headers += self._access.cookie_for(request)
+            headers += self._access.cookie_for(request, "key")
+        elif isinstance(responder, StreamingResponse):  # from the live arena
+            headers += self._access.cookie_for(request, "token")
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -95,7 +113,8 @@ class Site:
 
     async def _route(self, request: Request) -> ASGIApp:
         path, access = request.scope["path"], self._access
-        no_token = _NO_TOKEN if access.public else _NOT_PUBLIC
+        words = self._service.words
+        no_token = words("error.no_token") if access.public else _NOT_PUBLIC
         if (request.method, path) == ("POST", "/act"):
             return await self._actions.respond(request) if access.may_vote(request) else refuse(403, no_token)
         if path == "/results" or path.startswith("/results/"):
@@ -105,6 +124,12 @@ class Site:
             if access.takes_password:
                 challenge.headers["www-authenticate"] = 'Basic realm="Results", charset="UTF-8"'
             return challenge
+        if self._play and (path == "/play" or path.startswith("/play/")):
+            return (
+                await self._route_play(request, self._play)
+                if access.may_play(request)
+                else _notice(403, no_token)
+            )
         if request.method not in ("GET", "HEAD"):
             return PlainTextResponse("Not found", 404)
         if path == "/favicon.ico":
@@ -114,14 +139,25 @@ class Site:
                 return _notice(403, no_token)
             request.scope["query_string"] = b""  # Gradio would act on some parameters, such as `deep_link`
             return self._pages
-        return self._pages if path.startswith(_STATIC) else _notice(404, "There is no such page.")
+        return self._pages if path.startswith(_STATIC) else _notice(404, words("error.no_page"))
+
+    async def _route_play(self, request: Request, play: Play) -> Response:
+        path, words = request.scope["path"].removeprefix("/play"), self._service.words
+        if not path:  # Gradio's page names its files relative to a folder
+            return RedirectResponse(f"play/?{request.url.query}".removesuffix("?"))
+        if not play.has_route(request.method, path):
+            return _notice(404, words("error.no_page"))
+        try:
+            return await play.respond(request, path)
+        except NotRunning:
+            return _notice(503, words("play.starting"))
 
 
 def _notice(status: int, sentence: str) -> Response:
     return HTMLResponse(
-        '<!doctype html><html lang="en"><meta charset="utf-8"><title>Critique Arena</title>'
+        '<!doctype html><html><meta charset="utf-8"><title>Critique Arena</title>'
         '<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">'
         '<p style="font: 1.1rem/1.6 system-ui; max-width: 30rem; margin: 25vh auto; padding: 1rem">'
-        f"{html.escape(sentence)}</p></html>",
+        f'<bdi dir="{direction(sentence)}">{html.escape(sentence)}</bdi></p></html>',
         status,
     )

@@ -147,6 +147,7 @@ def test_bad_and_excessive_requests_get_a_sentence_and_store_nothing(tmp_path, h
         (400, voter.post("dance")),
         (400, Voter(server.url).post("start")),
         (400, Voter(server.url, PROLIFIC_PID="{{%PROLIFIC_PID%}}").post("start")),
+        (400, Voter(server.url, participant="5f3a" * 6).post("start", browser="0" * 32)),
         (400, Voter(server.url, "a\0b").post("start")),
         (400, httpx.post(f"{server.url}/act?annotator=q", content=b'{"verb": "start"}', trust_env=False)),
         (429, [voter.post("show") for _ in range(4)][-1]),
@@ -155,7 +156,8 @@ def test_bad_and_excessive_requests_get_a_sentence_and_store_nothing(tmp_path, h
         assert (response.status_code, list(response.json())) == (status, ["error"])
     assert stored(folder, "SELECT count(*) FROM people") == [(1,)]
     assert stored(folder, "SELECT * FROM verdicts") == []
-    assert Voter(server.url, "q").start()["task"]
+    assert Voter(server.url, prolific_pid="q").start()["task"]
+    assert stored(folder, "SELECT outside_id FROM people WHERE source = 'prolific'") == [("q",)]
 
 
 def test_critiques_that_arrive_while_serving_can_be_voted_on_at_once(tmp_path, host):

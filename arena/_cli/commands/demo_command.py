@@ -152,12 +152,14 @@ def _on_a_terminal() -> bool:
 
 def _offer_voting(folder: "StudyFolder", path: Path, *, serve_now: bool) -> None:
     study = f"--study {shlex.quote(str(path))}"
-    after = f"Then see how the judge agrees with you:\n  arena report {study}"
+    after = f"After voting, see how the judge agrees with you:\n  arena report {study}"
+    play = len(folder.config.critics) > 1  # a recorded study has no critic to call
+    what = "the live arena and the voting page" if play else "the voting page"
     if not serve_now:
-        result(f"\nTo open the voting page:\n  arena serve {study}\n{after}")
+        result(f"\nTo open {what}:\n  arena serve {study}{' --play' if play else ''}\n{after}")
         return
-    result(f"\nOpening the voting page. Ctrl-C stops it. {after}\n")
+    result(f"\nOpening {what}. Ctrl-C stops it. {after}\n")
 
     from arena._web.server import serve
 
-    serve(folder, open_browser=True, announce=result)
+    serve(folder, open_browser=True, announce=result, play=play)
