@@ -4,9 +4,19 @@ import asyncio
 from dataclasses import dataclass
 
 from arena._models.backends import backend_for
-from arena._models.call import AnyRequest, Endpoint, Price, Reply, Request
+from arena._models.call import (
+    USUAL_REPLY,
+    AnyRequest,
+    Endpoint,
+    Price,
+    Reply,
+    Request,
+    above_thinking,
+    capped,
+    prompt_tokens,
+    reply_cap,
+)
 from arena._models.faults import Postponed, StopError
-from arena._models.tokens import USUAL_REPLY, above_thinking, capped, prompt_tokens, reply_cap
 
 CUT_SHORT = "The reply was cut short, to keep within --max-cost."
 

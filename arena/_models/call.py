@@ -1,8 +1,8 @@
-"""One call to a model, and the `Backend` interface that makes it."""
+"""One call to a model, guesses at its tokens, and the `Backend` interface that makes it."""
 
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 from arena._core.records import Status
@@ -193,3 +193,44 @@ def unusable(reply: Reply) -> Mapping[str, Any] | None:
     if not reply.text.strip():
         return {"status": "empty", "error": "The reply had no text."}
     return None
+
+
+_BYTES_PER_TOKEN = 4
+_CHAT_OVERHEAD = 8
+
+#: The length of a reply from a model that has yet to give one.
+USUAL_REPLY = 200
+#: Few replies are longer, whatever their cap.
+LONG_REPLY = 4096
+
+#: The names of the parameter that limits a reply's tokens.
+CAPS = frozenset({"max_tokens", "max_completion_tokens"})
+
+
+def prompt_tokens(request: AnyRequest) -> int:
+    """A guess: each model has a tokenizer of its own."""
+    texts = request.texts if isinstance(request, EmbeddingRequest) else [request.prompt]
+    size = sum(len(text.encode(errors="replace")) for text in texts)
+    return size // _BYTES_PER_TOKEN + _CHAT_OVERHEAD
+
+
+def reply_cap(request: AnyRequest) -> int | None:
+    if isinstance(request, EmbeddingRequest):
+        return 0
+    cap = request.params.get("max_completion_tokens", request.params.get("max_tokens"))
+    return cap if isinstance(cap, int) else None
+
+
+def capped(request: Request, cap: int) -> Request:
+    names = CAPS.intersection(request.params) or {"max_tokens"}
+    return replace(request, params={**request.params, **dict.fromkeys(names, cap)})
+
+
+def above_thinking(cap: int, budget: int) -> int:
+    """A cap that a thinking budget would fill is taken to be for the reply alone."""
+    return cap if cap > budget else cap + budget
+
+
+def placeholder_text(length: float | None) -> str:
+    """Text of about this many characters, or a usual reply's, as a placeholder for text not yet written."""
+    return "Some text. " * max(1, round((length or USUAL_REPLY * _BYTES_PER_TOKEN) / 11))

@@ -10,11 +10,21 @@ from dataclasses import dataclass, field
 
 from arena._models.backends import backend_for
 from arena._models.budget import CUT_SHORT, Budget, CostBound
-from arena._models.call import AnyRequest, Backend, CallError, Endpoint, Price, Reply, Request
+from arena._models.call import (
+    LONG_REPLY,
+    USUAL_REPLY,
+    AnyRequest,
+    Backend,
+    CallError,
+    Endpoint,
+    Price,
+    Reply,
+    Request,
+    prompt_tokens,
+    reply_cap,
+)
 from arena._models.faults import Misconfigured, StopError, TransientError, Unsuitable
-from arena._models.prefixes import FirstGoesAlone
-from arena._models.rate_limiter import RateLimiter
-from arena._models.tokens import LONG_REPLY, USUAL_REPLY, prompt_tokens, reply_cap
+from arena._models.rate_limiter import FirstGoesAlone, RateLimiter
 
 #: The wait before the second attempt. It doubles, so that eight throttled attempts outlast a minute's limit.
 FIRST_WAIT_SECONDS = 0.25

@@ -5,12 +5,16 @@ limits and connections last from one call to the next.
 """
 
 import asyncio
+import atexit
 import os
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
+
+from arena._models.served.client import close_connections
 
 T = TypeVar("T")
 
@@ -36,3 +40,10 @@ def _loop(process: int) -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="arena-calls", daemon=True).start()
     return loop
+
+
+@atexit.register
+def _close() -> None:
+    if _loop.cache_info().currsize:
+        with suppress(Exception):  # the process is ending either way
+            start(close_connections()).result(timeout=2)

@@ -5,19 +5,33 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from arena._config.models import ModelSection, checked_params
 from arena._core.errors import ArenaError
 from arena._models.backends import backend_for
-from arena._models.call import LOCAL, Ask, CallError, Endpoint, Price, Reply, Request, UnfitPrompt, unusable
+from arena._models.call import (
+    CAPS,
+    LOCAL,
+    Ask,
+    CallError,
+    Endpoint,
+    Price,
+    Reply,
+    Request,
+    UnfitPrompt,
+    capped,
+    reply_cap,
+    unusable,
+)
 from arena._models.secrets import is_connection_param, without_secrets
-from arena._models.tokens import CAPS, capped, reply_cap
 from arena._prompts.markers import YES_OR_NO
 from arena._prompts.replies import Schema, read_alone, read_marker, read_object
 from arena._prompts.template import inside_tags, load_prompt
 from arena._prompts.thinking import without_thinking
-from arena._scorers.resources import ScorerResources
+
+if TYPE_CHECKING:
+    from arena._scorers.catalog import ScorerResources
 
 #: An embedded model takes its requests in batches, and gains from seeing a whole item's at once.
 _LOCAL_CONCURRENCY = 16
@@ -45,7 +59,12 @@ class StudyContext:
     criteria: Mapping[str, str] = field(default_factory=dict)
     #: The prompts with which its stored results were made.
     stored_prompts: Collection[str] = ()
-    resources: ScorerResources = field(default_factory=ScorerResources)
+
+    @cached_property
+    def resources(self) -> "ScorerResources":
+        from arena._scorers.catalog import ScorerResources  # the metrics load NumPy
+
+        return ScorerResources()
 
     def place(self, label: str) -> str:
         """Where a message sends the user to mend a setting."""

@@ -1,11 +1,9 @@
 """What critics, judges and the rest have in common: how they are set up, and asked with no study."""
 
 import asyncio
-import atexit
 import inspect
 import os
 import warnings
-import weakref
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -20,7 +18,7 @@ from arena._core.errors import ArenaError, UsageError
 from arena._models.backends import backend_for
 from arena._models.call import LOCAL, Ask, Call, CallError, Endpoint, Request
 from arena._models.faults import StopError
-from arena._models.prefixes import shared_start
+from arena._models.rate_limiter import shared_start
 from arena._models.scheduler import CallScheduler
 from arena._models.served.client import load_litellm
 from arena._participants.case import Attempt, Case, Row, given_item
@@ -28,8 +26,6 @@ from arena._participants.event_loop import start
 from arena._participants.model import PromptedModel, StudyContext
 
 ModelOrCallable = str | Callable[..., object] | None
-
-_OPEN: "weakref.WeakSet[CallScheduler]" = weakref.WeakSet()
 
 
 class Respondent:
@@ -167,9 +163,7 @@ class Respondent:
     def _new_scheduler(self) -> CallScheduler:
         for endpoint in self.endpoints:
             backend_for(endpoint.model).check(endpoint)
-        scheduler = CallScheduler(self.endpoints, None, warnings.warn, lambda reason: None)
-        _OPEN.add(scheduler)
-        return scheduler
+        return CallScheduler(self.endpoints, None, warnings.warn, lambda reason: None)
 
 
 async def all_or_none(work: Sequence[Any]) -> list[Any]:
@@ -205,10 +199,3 @@ def checked_text(text: object) -> str:
     if not isinstance(text, str):
         raise UsageError(f"A text to rate is a str, and not a {type(text).__name__}.")
     return text
-
-
-@atexit.register
-def _close_connections() -> None:
-    for scheduler in list(_OPEN):
-        with suppress(Exception):  # the process is ending either way
-            start(scheduler.close()).result(timeout=2)

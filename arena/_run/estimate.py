@@ -7,8 +7,19 @@ from typing import Any
 from arena._core.errors import ArenaError
 from arena._core.text import listed
 from arena._models.backends import backend_for
-from arena._models.call import AnyRequest, Call, CallError, Endpoint, Price, UnfitPrompt
-from arena._models.tokens import LONG_REPLY, USUAL_REPLY, above_thinking, prompt_tokens, reply_cap
+from arena._models.call import (
+    LONG_REPLY,
+    USUAL_REPLY,
+    AnyRequest,
+    Call,
+    CallError,
+    Endpoint,
+    Price,
+    UnfitPrompt,
+    above_thinking,
+    prompt_tokens,
+    reply_cap,
+)
 from arena._run.job import Job, Task
 from arena._run.plan import Forecast, JobCounts, Plan
 from arena._run.result import RunResult, work_row

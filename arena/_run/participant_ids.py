@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 
+from arena._core.assets import shipped
 from arena._core.records import Kind, Role, fingerprint, shown_name
 from arena._folder import StudyFolder
 from arena._participants.model import StudyContext
@@ -28,6 +29,7 @@ class ParticipantIds:
         #: The role, name and version of each that the store does not have yet.
         self.new: list[tuple[Role, str, str]] = []
         self._writing = writing
+        self._shipped: dict[tuple[Role, str], str] = {}  # the name of the shipped prompt that each uses
         self._settings: dict[tuple[Role, str], Mapping[str, object]] = {}
         self._stored: dict[Role, dict[str, Participant]] = {}
         self._ids: dict[tuple[Role, str], int] = {}
@@ -60,6 +62,8 @@ class ParticipantIds:
         return found
 
     def enrol(self, role: Role, name: str, respondent: Respondent, kind: Kind | None = None) -> int:
+        if respondent.model and respondent.model.prompt.path.parent == shipped("prompts"):
+            self._shipped[role, name] = respondent.model.prompt.path.name
         return self.register(role, name, respondent.settings, kind, notes=respondent.notes)
 
     def context(self, folder: StudyFolder) -> StudyContext:
@@ -114,8 +118,10 @@ class ParticipantIds:
         changed = [key for key, value in now.items() if before.get(key) != json.loads(json.dumps(value))]
         if not (before and changed):
             return ""
-        cause = "; its prompt file was edited, deleted or exchanged" if "prompt" in changed else ""
-        return f" ({', '.join(changed)}{cause})"
+        if "prompt" in changed and (old.role, old.name) in self._shipped:
+            missing = f"the prompt file prompts/{self._shipped[old.role, old.name]} is missing"
+            return f" ({missing}, so the shipped one is used. If it was deleted, put it back)"
+        return f" ({', '.join(changed)})"
 
     def _now(self, old: Participant) -> str:
         is_new = (old.role, old.name) in {(role, name) for role, name, _ in self.new}

@@ -9,7 +9,7 @@ from typing import Literal
 
 from arena._core.records import ANSWER_SCORES, ANSWERS, CRITIQUES, PLANTINGS, POINTS, REVISIONS
 from arena._folder import StudyFolder
-from arena._models.tokens import placeholder_text
+from arena._models.call import placeholder_text
 from arena._run.job import Item, Job, Row, Task, is_reviewable
 from arena._run.participant_ids import ParticipantIds
 from arena._store.database import Transaction

@@ -7,7 +7,7 @@ from typing import Any
 
 from arena._core.records import PROBES, REVISION_SCORES, TABLES, shown_name
 from arena._folder import StudyFolder
-from arena._run.batches.notices import open_batches
+from arena._run.batches.batcher import open_batch_notices
 from arena._run.job import Task
 from arena._run.participant_ids import ParticipantIds
 from arena._run.plan import Forecast, Plan
@@ -44,7 +44,7 @@ def status(folder: StudyFolder) -> Status:
         forecast = plan.forecast(reading, plan.item_ids(reading))
         runs = claims.running(reading)
         pace = _pace(reading, plan, forecast) if runs else (None, None)
-        batches = tuple(open_batches(reading))
+        batches = tuple(open_batch_notices(reading))
         return Status(
             _rows(reading, plan, forecast), forecast.items, *work.votes(reading), runs, *pace, batches
         )

@@ -1,18 +1,55 @@
 """From a metric's name to its `Metric`, one function for each way of computing."""
 
+import asyncio
 import math
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from arena._config.scorers import ScorerSection
-from arena._models.call import Ask, Call
+from arena._core.errors import ArenaError
+from arena._models.call import Ask, Call, CallError
+from arena._models.embedded.loader import LOADING, load
 from arena._scorers import choice, graded, heuristic, semantic
 from arena._scorers.graded import Grader
-from arena._scorers.resources import ScorerResources
 from arena._scorers.sample import Metric, Sample, Score
 from arena._scorers.semantic import Embedder
+
+
+class ScorerResources:
+    """One thread for all metrics that are computed in this process, and the models that they share."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1, "arena-scorers")
+        self.model = cache(load)
+
+    def metric(self, needs: tuple[str, ...], compute: Callable[[Sample], float | Score]) -> Metric:
+        fatal: ArenaError | None = None
+        loaded = False  # a metric's libraries load with its first sample
+
+        def attempt(sample: Sample) -> Score:
+            nonlocal fatal, loaded
+            if fatal:  # the samples already queued must not each try the same download
+                raise fatal
+            try:
+                with nullcontext() if loaded else LOADING:
+                    loaded = True
+                    found = compute(sample)
+            except ArenaError as error:
+                fatal = error
+                raise
+            except (ArithmeticError, MemoryError, RuntimeError, ValueError) as error:
+                raise CallError(f"{type(error).__name__}: {error}") from None
+            return found if isinstance(found, Score) else Score(found)
+
+        async def score(sample: Sample, _: Ask) -> Score:
+            return await asyncio.get_running_loop().run_in_executor(self._thread, attempt, sample)
+
+        return Metric(needs, score)
+
 
 _WITH_REFERENCE = ("output", "reference")
 

@@ -45,6 +45,15 @@ def write_prompt(path, name, text):
     (path / "prompts" / f"{name}.md").write_text(text, encoding="utf-8")
 
 
+def short_judge_prompt(path):
+    """For tests of sizes and costs, which must not depend on the length of the shipped prompt."""
+    texts = "{{ question }} {{ critique_a }} {{ critique_b }}"
+    write_prompt(
+        path, "pairwise", '{% set params = {"max_tokens": 2048} %}' + "Weigh each claim. " * 45 + texts
+    )
+    return path
+
+
 def query(path, sql):
     database = StudyFolder(path).database
     with database.read() as reading:

@@ -20,6 +20,7 @@ from tests.run.studies import (
     make_study,
     messages,
     query,
+    short_judge_prompt,
     shown,
     start_run,
     verdicts,
@@ -121,10 +122,10 @@ def test_a_batch_that_ends_early_keeps_its_results(cli, hosted, study, name, end
     assert_all_stored_and_paid_once(hosted, study)
 
 
-@pytest.mark.parametrize(("limit", "value"), [("most_calls", 5), ("most_bytes", 7000)])
+@pytest.mark.parametrize(("limit", "value"), [("most_calls", 5), ("most_bytes", 5800)])
 def test_a_batch_keeps_to_the_limits_on_size(cli, hosted, study, monkeypatch, limit, value):
     monkeypatch.setattr(OpenAIBatches, limit, value)
-    assert cli("run", "--batch", "--study", judged(hosted, study)).code == 0
+    assert cli("run", "--batch", "--study", short_judge_prompt(judged(hosted, study))).code == 0
     assert [batch.size for batch in hosted.batches.values()] == [5, 5, 5, 3]
     assert_all_stored_and_paid_once(hosted, study)
 

@@ -6,7 +6,7 @@ from arena import Study
 from arena._core.text import dollars
 from arena._folder import StudyFolder
 from tests.provider import Completion
-from tests.run.studies import imported, make_study, query, verdicts, write_prompt
+from tests.run.studies import imported, make_study, query, short_judge_prompt, verdicts, write_prompt
 
 pytestmark = pytest.mark.slow
 
@@ -61,6 +61,7 @@ def test_max_cost_counts_the_calls_in_flight_and_a_later_run_goes_on(cli, provid
     each = (100 * usage[0] + 1000 * usage[1]) / 1e6
     toml = provider.section("judges.j", price=PRICE, concurrency=32, params={"max_tokens": 10})
     make_study(study, toml, items=20, critiques=imported("xy"))
+    short_judge_prompt(study)
     finished = cli("run", "--max-cost", 20.5 * each, "--study", study)
     assert finished.code == 1
     assert "--max-cost" in finished.err
@@ -83,6 +84,7 @@ def billing(tokens, text="[[A]]"):
 def test_a_budget_below_one_full_length_reply_is_still_used(provider, study):
     provider.reply = billing(40)  # $0.05 a call, where the prompt's cap of 2,048 tokens would cost over $2
     make_study(study, provider.section("judges.j", price=PRICE), items=20, critiques=imported("xy"))
+    short_judge_prompt(study)
     done = Study.open(study).run(max_cost=1)
     assert 0.85 <= done.cost <= 1
     assert [status for *_, status in verdicts(study)] == ["ok"] * provider.count
@@ -124,6 +126,7 @@ def test_the_dry_runs_range_holds_a_reasoning_models_cost_and_narrows(cli, provi
     provider.reply = lambda call: Completion("[[A]]", usage=(len(call.prompt) // 3, thinking))
     toml = provider.section("judges.j", model="openai/gpt-5.4", params={"api_key": "dummy"})
     opened = Study.open(make_study(study, toml, items=4, critiques=imported("xy")))
+    short_judge_prompt(study)
     least, most = opened.run(dry_run=True).cost_range
     assert f"between {dollars(least)} and {dollars(most)}" in cli("run", "--dry-run", "--study", study).out
     first = opened.run(limit=1).cost

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from arena._config.scorers import ScorerSection
 from arena._scorers import catalog
-from arena._scorers.resources import ScorerResources
+from arena._scorers.catalog import ScorerResources
 from arena._scorers.sample import Sample
 
 RESOURCES = ScorerResources()

@@ -9,13 +9,22 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from arena._models.call import AnyRequest, Backend, CallError, EmbeddingRequest, Endpoint, Reply, Request
+from arena._models.call import (
+    AnyRequest,
+    Backend,
+    CallError,
+    EmbeddingRequest,
+    Endpoint,
+    Reply,
+    Request,
+    capped,
+    reply_cap,
+)
 from arena._models.faults import TransientError, classify, summary
 from arena._models.secrets import scrub
 from arena._models.served import catalog, keys, ollama, replies
-from arena._models.served.client import close_connections, load_litellm
+from arena._models.served.client import load_litellm
 from arena._models.served.params import Params
-from arena._models.tokens import capped, reply_cap
 
 
 class ServedBackend(Backend):
@@ -44,7 +53,6 @@ class ServedBackend(Backend):
     async def close(self) -> None:
         for model in self._models.values():
             await model.close()
-        await close_connections()
 
     def _model(self, endpoint: Endpoint) -> "ServedModel":
         if endpoint not in self._models:

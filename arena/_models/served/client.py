@@ -28,7 +28,7 @@ def load_litellm() -> Any:
 
 
 async def close_connections() -> None:
-    """litellm keeps connections for later calls, but they belong to an event loop that is about to end."""
+    """litellm keeps connections for later calls, and warns of those that are still open at exit."""
     if not load_litellm.cache_info().currsize:
         return
     litellm = load_litellm()

@@ -10,11 +10,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from arena._models.call import AnyRequest, CallError, EmbeddingRequest, Endpoint, Price, Reply
+from arena._models.call import CAPS, AnyRequest, CallError, EmbeddingRequest, Endpoint, Price, Reply
 from arena._models.served.http import checked, encoded, http_client
 from arena._models.served.keys import key_of
 from arena._models.served.replies import Usage, blank_reply, text_of, top_logprobs
-from arena._models.tokens import CAPS
 
 #: Marks the replies of Ollama's OpenAI-compatible routes.
 FINGERPRINT = "fp_ollama"

@@ -4,11 +4,10 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from arena._models.call import AnyRequest, EmbeddingRequest, Endpoint, Request
+from arena._models.call import CAPS, AnyRequest, EmbeddingRequest, Endpoint, Request, above_thinking
 from arena._models.faults import Unsuitable, refused_param
 from arena._models.served import catalog
 from arena._models.served.client import load_litellm
-from arena._models.tokens import CAPS, above_thinking
 
 #: OpenAI's reasoning models spend a few tokens before the first that shows, and refuse a cap that ends there.
 _LEAST_REASONING_CAP = 16

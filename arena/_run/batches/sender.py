@@ -17,13 +17,12 @@ from arena._core.errors import ArenaError
 from arena._models.batches.api import BatchApi, SentBatch, id_of_call
 from arena._models.batches.apis import batch_price
 from arena._models.budget import Budget, CostBound
-from arena._models.call import CallError, Endpoint, Price, Request
+from arena._models.call import CallError, Endpoint, Price, Request, prompt_tokens
 from arena._models.faults import Misconfigured, StopError, TransientError, classify, summary
 from arena._models.scheduler import retry_wait
 from arena._models.secrets import scrub
 from arena._models.served.http import HttpError
 from arena._models.served.replies import MALFORMED, sent_settings
-from arena._models.tokens import prompt_tokens
 from arena._store.runs import batches
 from arena._store.runs.batches import Batch, BatchCall
 from arena._store.runs.writer import Writer

@@ -13,11 +13,11 @@ from arena._folder import CONFIG_FILE, StudyFolder
 from arena._participants.case import Case, Text
 from arena._participants.judge import Judge
 from arena._prompts.blinding import about, blind
-from arena._run.engine import perform
 from arena._run.job import Item, Job, Task, is_reviewable
 from arena._run.participant_ids import ParticipantIds
 from arena._run.plan import ITEMS_AT_ONCE
 from arena._run.result import RunResult
+from arena._run.run import perform
 from arena._run.tasks import twins
 from arena._store.runs import work
 

@@ -1,1 +1,0 @@
-"""Doing the jobs of a run: claims, calls, stored results and progress."""
