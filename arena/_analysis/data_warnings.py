@@ -1,11 +1,13 @@
 """Remarks on the data themselves. Every report makes them, whichever tables it shows."""
 
 import numpy as np
+import pandas as pd
 
 from arena._analysis.agreement.annotators import VOTES
 from arena._analysis.comparisons import critics_of, item_of, key_of
 from arena._analysis.crowd.standouts import has_habit
 from arena._analysis.evidence import INATTENTIVE, Evidence, cached
+from arena._analysis.frames import from_rows
 from arena._analysis.judged_pairs import JudgedPairs
 from arena._analysis.judges.raters import tally
 from arena._analysis.rankings.coverage import critique_counts
@@ -33,6 +35,12 @@ def warn_of_data(evidence: Evidence) -> None:
     _warn_of_order(evidence)
     _warn_of_critiques(evidence)
     _warn_of_identical_texts(evidence)
+
+
+def notes(evidence: Evidence) -> pd.DataFrame:
+    """The `notes` table. The other tables must have been computed."""
+    evidence.once(warn_of_data)
+    return from_rows([(level.name.lower(), note) for level, note in evidence.remarks.worst_first()], "notes")
 
 
 def _warn_of(evidence: Evidence, sentences: dict[str, str], rest: str, level: Level = Level.WARNING) -> None:

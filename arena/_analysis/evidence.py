@@ -13,6 +13,7 @@ from arena._analysis.judged_pairs import Counts, JudgedPairs, outcomes, read_jud
 from arena._analysis.options import Options
 from arena._analysis.remarks import Level, Remarks
 from arena._analysis.selection.criteria import main_criterion
+from arena._analysis.selection.labels import UNGROUPED
 from arena._analysis.selection.views import selected
 from arena._analysis.texts import have_same_text
 from arena._core import limits
@@ -50,6 +51,8 @@ class Evidence:
             self.warn(sentence, Level.SERIOUS)
         #: The evidence on all items. Pools of raters are fitted on it.
         self.whole = self
+        #: Set where only the known errors of one severity count.
+        self.severity: str | None = None
         self._results: dict[Callable[[Evidence], Any], Any] = {}
         observations.db.execute(
             f"""
@@ -83,14 +86,21 @@ class Evidence:
         result: T = self._results[compute]
         return result
 
-    def restricted(self, item_ids: Sequence[str]) -> "Evidence":
+    def restricted(self, item_ids: Sequence[str], severity: str | None = None) -> "Evidence":
         """The evidence on these items alone, in queries too. It keeps the codes, but no remarks."""
         observations = self.observations.with_own_schema()
         observations.db.execute("CREATE TABLE chosen AS SELECT unnest(?::TEXT[]) AS item_id", [item_ids])
         for name in (table.name for table in TABLES if "item_id" in table.columns):
             whole = f"{self.observations.schemas[0]}.{name}"
             observations.db.execute(f"CREATE VIEW {name} AS FROM {whole} SEMI JOIN chosen USING (item_id)")
+        if severity is not None:
+            observations.db.execute("CREATE TABLE chosen_severity AS SELECT ?::TEXT AS label", [severity])
+            observations.db.execute(
+                f"CREATE OR REPLACE VIEW errors AS FROM {self.observations.schemas[0]}.errors "
+                f"WHERE coalesce(severity, '{UNGROUPED}') IN (FROM chosen_severity)"
+            )
         part = Evidence.__new__(Evidence)
+        part.severity = severity or self.severity
         part.observations, part.options, part.whole = observations, self.options, self.whole
         part.source, part.criterion = self.source, self.criterion
         part.remarks, part._results = Remarks(), {}

@@ -10,9 +10,10 @@ from arena._analysis.evidence import Evidence, cached
 from arena._analysis.selection.criteria import CRITERION, chosen_criteria, has_criteria
 from arena._analysis.selection.labels import UNGROUPED, item_labels
 from arena._core.errors import ArenaError
-from arena._core.records import JUDGEMENTS, OVERALL, REVISIONS, TABLES
+from arena._core.records import JUDGEMENTS, OVERALL, POINTS, REVISIONS, TABLES
 from arena._core.text import counted, listed
 
+SEVERITY = "severity"
 _MOST_GROUPS = 200
 _RATED = [table for table in TABLES if "rater" in table.key and "item_id" in table.key]
 
@@ -48,18 +49,24 @@ def group_column(by: str, taken: list[str]) -> str:
 
 def item_groups(evidence: Evidence, by: str) -> dict[str, list[str]]:
     """The ids of the rated items in each group, in the order in which groups are shown."""
-    rated = " UNION ".join(f"SELECT item_id FROM {table.name}" for table in (*_RATED, JUDGEMENTS, REVISIONS))
+    rated = " UNION ".join(
+        f"SELECT item_id FROM {table.name}" for table in (*_RATED, JUDGEMENTS, POINTS, REVISIONS)
+    )
     labels = item_labels(evidence.source, by)
     groups: dict[str, list[str]] = {label: [] for label in (*labels.values(), UNGROUPED)}
     for (item_id,) in evidence.observations.rows(rated):
         groups[labels.get(item_id, UNGROUPED)].append(item_id)
     groups = {label: members for label, members in groups.items() if members}
-    if len(groups) > _MOST_GROUPS:
+    _check_count(by, len(groups))
+    return groups
+
+
+def _check_count(by: str, groups: int) -> None:
+    if groups > _MOST_GROUPS:
         raise ArenaError(
-            f'"{by}" splits the items into {counted(len(groups), "group")}, and a report takes at most '
+            f'"{by}" splits the items into {counted(groups, "group")}, and a report takes at most '
             f"{_MOST_GROUPS}. Group by a column with fewer values."
         )
-    return groups
 
 
 @cached
@@ -68,6 +75,15 @@ def parts(evidence: Evidence) -> dict[str, Evidence]:
     if is_by_criterion(evidence):
         return criterion_parts(evidence)
     by = str(evidence.options.by)
+    if by == SEVERITY and evidence.observations.rows("FROM errors WHERE severity IS NOT NULL LIMIT 1"):
+        # An item is in the group of each of its errors.
+        query = (
+            "SELECT coalesce(severity, ?) AS label, list(DISTINCT item_id) FROM errors GROUP BY ALL ORDER "
+            "BY label"
+        )
+        found = evidence.observations.rows(query, [UNGROUPED])
+        _check_count(by, len(found))
+        return {label: evidence.restricted(members, label) for label, members in found}
     groups = item_groups(evidence, by)
     if list(groups) == [UNGROUPED]:
         raise ArenaError(f'No rated item has a value for "{by}", so there is nothing to group by.')

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from arena._core.text import percent
+
 if TYPE_CHECKING:
     from arena._analysis.evidence import Evidence
 
@@ -69,6 +71,15 @@ def text(field: str, heading: str = "", color: str | None = None) -> Column:
 
 def number(field: str, show: Show = whole, heading: str = "") -> Column:
     return _column(field, heading, show)
+
+
+def out_of(count: str, total: str, heading: str) -> Column:
+    def cell(row: Row) -> str:
+        if not row[total]:
+            return NONE
+        return f"{row[count]:,} of {row[total]:,} ({percent(row[count] / row[total], 0)})"
+
+    return Column(heading, cell)
 
 
 def flag(field: str, yes: str = "yes", no: str = "no") -> Column:

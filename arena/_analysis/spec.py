@@ -26,8 +26,6 @@ OF_RATINGS = ("method", "bootstrap", "style_control")
 class TableSpec:
     #: The value of `--table`, the key in JSON and the attribute of `Report`.
     name: str
-    #: `module:function` under `arena._analysis`, imported on first use. It turns `Evidence` into a DataFrame.
-    function: str
     description: str
     #: The pandas type of each column, in order. Neighbours of one type share a key: `"low high": float`.
     columns: Mapping[str, Any]
@@ -40,8 +38,6 @@ class TableSpec:
     #: When a text, Markdown or LaTeX report shows it. If not shown, it is named at the end.
     overview: Literal["always", "if_short", "never"] = "if_short"
     split_by_group: bool = False
-    #: As `function`, for a whole report, if that holds only the table's first rows.
-    abridged: str | None = None
     #: Those of `PARTIAL_OPTIONS` that change it. `split_by_group` implies `by`.
     takes: tuple[str, ...] = ()
     #: Whether a whole report has it. It can always be asked for by name.

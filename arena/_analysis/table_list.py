@@ -1,8 +1,9 @@
-"""Every report table. To add one, add a `TableSpec` to the `specs.py` of its topic."""
+"""Every report table. To add one, add a `TableSpec` to its topic's `specs.py`, and see `table_functions`."""
 
 from arena._analysis.agreement.specs import SPECS as AGREEMENT
 from arena._analysis.calibrated.specs import SPECS as CALIBRATED
 from arena._analysis.correctness.specs import SPECS as CORRECTNESS
+from arena._analysis.errors.specs import SPECS as ERRORS
 from arena._analysis.judges.specs import SPECS as JUDGES
 from arena._analysis.layout import Layout, text
 from arena._analysis.panel.specs import SPECS as PANEL
@@ -12,7 +13,6 @@ from arena._analysis.spec import TableSpec
 
 NOTES = TableSpec(
     "notes",
-    "tables:notes",
     "Every remark on the data and the tables, worst first. The first three may be the report's warnings.",
     {"level note": str},
     Layout("Notes", "", [text("level"), text("note")]),
@@ -22,5 +22,5 @@ NOTES = TableSpec(
 )
 
 #: In the order of the HTML report, within each of its sections. `notes` is on the others, so it is last.
-SPECS_BY_TOPIC = [*CALIBRATED, *RANKINGS, *CORRECTNESS, *SCORES, *AGREEMENT, *JUDGES, *PANEL, NOTES]
+SPECS_BY_TOPIC = [*CALIBRATED, *RANKINGS, *ERRORS, *CORRECTNESS, *SCORES, *AGREEMENT, *JUDGES, *PANEL, NOTES]
 TABLE_SPECS = {spec.name: spec for spec in sorted(SPECS_BY_TOPIC, key=lambda spec: spec not in RANKINGS)}

@@ -1,7 +1,6 @@
 """The tables of one analysis, each computed on first use."""
 
 import dataclasses
-import importlib
 import json
 from functools import cached_property
 from typing import Any
@@ -10,8 +9,8 @@ import pandas as pd
 
 from arena._analysis.data_warnings import warn_of_data
 from arena._analysis.evidence import Evidence
-from arena._analysis.frames import from_rows
 from arena._analysis.options import Options
+from arena._analysis.table_functions import table_function
 from arena._analysis.table_list import NOTES, TABLE_SPECS
 from arena._core.errors import UsageError, did_you_mean
 from arena._core.observations import Observations
@@ -22,29 +21,25 @@ class Tables:
     def __init__(self, observations: Observations, options: Options) -> None:
         self.evidence = Evidence(observations, options)
         self.options = options
-        self._computed: dict[tuple[str, bool], pd.DataFrame] = {}
+        self._computed: dict[tuple[object, bool], pd.DataFrame] = {}
 
     def get(self, name: str, *, overall: bool = False, abridged: bool = False) -> pd.DataFrame:
         """A table. Under `by` it has a row per group, unless `overall` is asked for."""
         if not isinstance(name, str) or name not in TABLE_SPECS:
             raise UsageError(f'There is no table "{name}". {did_you_mean(str(name), TABLE_SPECS)}')
-        spec = TABLE_SPECS[name]
-        if spec is NOTES:
+        if name == NOTES.name:
             self._others()
-        address = spec.abridged if abridged and spec.abridged else spec.function
         split = self.is_split(name) and not overall
-        if (address, split) not in self._computed:
-            module, function = address.split(":")
-            # Loaded late: the leaderboard of a large file should not wait for what other tables import.
-            compute = getattr(importlib.import_module(f"arena._analysis.{module}"), function)
+        compute = table_function(name, abridged=abridged)
+        if (compute, split) not in self._computed:
             if split:
                 from arena._analysis.groups import grouped
 
                 table = grouped(self.evidence, compute)
             else:
                 table = self.evidence.once(compute)
-            self._computed[address, split] = table
-        return self._computed[address, split]
+            self._computed[compute, split] = table
+        return self._computed[compute, split]
 
     def is_split(self, name: str) -> bool:
         return self.options.by is not None and TABLE_SPECS[name].split_by_group
@@ -73,9 +68,3 @@ class Tables:
         for role, name, version, stored in configured:
             settings.setdefault(f"{role}s", {})[name] = {**json.loads(stored), "version": version}
         return settings
-
-
-def notes(evidence: Evidence) -> pd.DataFrame:
-    """The other tables must have been computed."""
-    evidence.once(warn_of_data)
-    return from_rows([(level.name.lower(), note) for level, note in evidence.remarks.worst_first()], "notes")

@@ -43,6 +43,14 @@ def _selection(options: Options) -> list[str]:
 def methods(tables: Tables) -> str:
     """Empty where there is nothing to describe."""
     sentences = _comparing(tables)
+    if len(tables.get("errors_found", overall=True)):
+        sentences.append(
+            "Recall is the share of known errors that a critic found. Precision is the errors found, over "
+            "those "
+            "and the points that match no known error. F1 pools all items, with an interval clustered by "
+            "item. "
+            "Critics are compared by F1 on the items that they share, with Holm's correction."
+        )
     if len(tables.get("detection", overall=True)):
         sentences.append(
             "Informedness is the share of wrong answers that a critic called wrong, less the share of right "

@@ -98,8 +98,8 @@ class Report:
     def figure(self, name: str = "ratings", *, width: float = 7.0) -> "Figure":
         """A matplotlib figure, `width` inches wide at most. 3.5 suits one column of a paper.
 
-        The names are ratings, win-tie-loss, win-rates, criteria, detection, judges-and-people and
-        shared-errors.
+        The names are ratings, win-tie-loss, win-rates, criteria, errors-found, detection,
+        judges-and-people and shared-errors.
         """
         from arena._report.charts.charts import named_chart
 

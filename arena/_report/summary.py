@@ -16,19 +16,19 @@ _MOST_ROWS = 15
 
 
 def summary(tables: Tables) -> Document:
-    """It also has the tables that an option asks for, and those on detection and utility."""
+    """It also has the tables that an option asks for, and those on errors found, detection and utility."""
     present = tables_with_rows(tables)
     options = tables.options
     rater = next(iter(leaderboards(tables)), None)
     if rater is None or (rater == TRUTH and rater not in tables.evidence.kinds):
         # Without a ranking by preference, show what there is.
         names = ["leaderboard", "scores"] if options.by == "criterion" else ["criteria"]
-        if not {"detection", "utility", *names} & set(present):
+        if not {"errors_found", "detection", "utility", *names} & set(present):
             names = ["head_to_head", "scores"]
         rater = None
     else:
         names = ["leaderboard", "style"]
-    names += ["focus", "detection", "utility", "scorecard"]
+    names += ["focus", "errors_found", "detection", "utility", "scorecard"]
     shown = []
     for name in filter(present.__contains__, names):
         if name == "focus":

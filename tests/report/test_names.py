@@ -24,6 +24,9 @@ COLUMNS = {
     "scores": "rater critic mean low high n skipped failed target higher_is_better band color description "
     "unread",
     "notes": "level note",
+    "errors_found": "critic reader known found recall false_points precision f1 low high right cleared "
+    "step_f1 "
+    "failed recall_low recall_high precision_low precision_high origin",
     "score_distribution": "rater score n share",
     "likert": (
         "rater critiques mean human_mean inflation inflation_low inflation_high "

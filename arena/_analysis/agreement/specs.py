@@ -48,7 +48,6 @@ _STAND_IN = Layout(
 SPECS = [
     TableSpec(
         "agreement",
-        "agreement.agreement:agreement",
         "Agreement with people, with the truth, and between raters.",
         {"rater other": str, "comparisons items": int, "agreement agreement_low agreement_high": float}
         | {"agreement_no_ties kappa kappa_low kappa_high rank_correlation human_alpha": float}
@@ -90,7 +89,6 @@ SPECS = [
     ),
     TableSpec(
         "judge_pairs",
-        "agreement.judge_pairs:judge_pairs",
         "Whether one judge follows people better than another.",
         {"rater other": str, "comparisons": int, "difference low high p_value p_corrected": float}
         | {"only_rater only_other": int, "against part": str},
@@ -119,7 +117,6 @@ SPECS = [
     ),
     TableSpec(
         "confusion",
-        "agreement.confusion:confusion",
         "Each judge's labels against people's.",
         {"rater humans_said rater_said": str, "comparisons": int, "share": float},
         Layout(
@@ -139,7 +136,6 @@ SPECS = [
     ),
     TableSpec(
         "annotators",
-        "agreement.annotators:annotators",
         "Each person's votes, pace, checks and agreement.",
         {"rater": str, "votes": int, "median_seconds first_position_rate": float, "checks checks_passed": int}
         | {"agreement_with_others": float, "shared": int, "excluded": bool, "human_alpha": float}
@@ -167,7 +163,6 @@ SPECS = [
     ),
     TableSpec(
         "disagreements",
-        "agreement.disagreements:disagreements",
         "The comparisons where judges and people differ most.",
         {"rater item_id critic opponent": str, "outcome human_outcome": float, "votes": int}
         | {"reason shown_first": str},
@@ -187,11 +182,9 @@ SPECS = [
         overview="never",
         split_by_group=True,
         takes=("holdout",),
-        abridged="agreement.disagreements:largest_disagreements",
     ),
     TableSpec(
         "conclusions",
-        "agreement.conclusions:conclusions",
         "A plain sentence on each judge.",
         {"rater sentence": str},
         Layout("Conclusions", "", [text("sentence", "Conclusion")]),

@@ -6,7 +6,6 @@ from arena._analysis.spec import TableSpec
 SPECS = [
     TableSpec(
         "judges_worth",
-        "calibrated.judges_worth:judges_worth",
         "What the judges were worth in human votes.",
         {"voted comparisons effective_votes added_votes": int, "sampling": str},
         Layout(
@@ -24,7 +23,6 @@ SPECS = [
     ),
     TableSpec(
         "close_ranks",
-        "calibrated.close_ranks:close_ranks",
         "What it would take to settle the closest ranks.",
         {"critic opponent": str, "gap": float, "more_votes more_items": "Int64"},
         Layout(

@@ -6,25 +6,26 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from arena._analysis.agreement.standings import against_chance
-from arena._analysis.claims.claim import Claim, Doubt, decide
+from arena._analysis.claims.claim import Claim, Doubt, Gap, all_of, decide
 from arena._analysis.claims.data_checks import DATA_CHECKS
+from arena._analysis.claims.errors import finds_more
 from arena._analysis.claims.judge_checks import JUDGE_CHECKS, style
 from arena._analysis.claims.lead import Lead
+from arena._analysis.correctness.truth import has_truth
+from arena._analysis.errors.readings import current_readers
 from arena._analysis.evidence import Evidence, cached
 from arena._analysis.panel.panel import barely_seen
 from arena._analysis.rankings.fits import fits
 from arena._analysis.rankings.leaderboard import shown_above
 from arena._analysis.rankings.pair_tests import PairTest, pair_test, pair_tests
 from arena._core.records import CALIBRATED, HUMANS, PANEL, TRUTH
-from arena._core.text import percent
-from arena._stats.intervals import ALPHA
 
 
 @dataclass(frozen=True)
 class Decision:
     claim: Claim
     #: The tests that it rests on. Several judges or scorers must all pass.
-    tests: list[PairTest]
+    tests: Sequence[PairTest | Gap]
 
 
 def best(evidence: Evidence, rater: str, critic: str) -> Claim:
@@ -56,13 +57,34 @@ def unconvinced(evidence: Evidence, rater: str, critic: str) -> list[str]:
 
 
 def better(evidence: Evidence, critic: str, rival: str) -> Decision:
-    """Whether `critic` is better, by the most trusted kind of rater that links the two."""
+    """Whether `critic` is better, by the most trusted kind of rater that links the two.
+
+    The truth comes before judges where it supports the claim. Where it cannot part the two, they may.
+    """
     tests = deciding_tests(evidence, critic, rival, None)
-    claims = [beats(evidence, test) for test in tests]
-    doubts = [doubt for claim in claims for doubt in claim.doubts]
-    if doubts:
-        return Decision(Claim("contested", tuple(dict.fromkeys(doubts))), tests)
-    return Decision(decide(bool(claims) and all(claim.is_supported for claim in claims), []), tests)
+    if not tests or tests[0].rater not in (HUMANS, CALIBRATED):
+        known = by_truth(evidence, critic, rival)
+        if known.claim.is_supported or not tests or (tests[0].rater == TRUTH and has_truth(evidence)):
+            return known
+    return Decision(all_of([beats(evidence, test) for test in tests]), tests)
+
+
+def preferred(evidence: Evidence, rater: str, critic: str, rival: str) -> Decision:
+    """Whether this rater prefers `critic`, which need not mean that it is better."""
+    if rater == TRUTH and has_truth(evidence):
+        return by_truth(evidence, critic, rival)
+    tests = deciding_tests(evidence, critic, rival, rater)
+    return Decision(all_of([beats(evidence, test, preference_only=True) for test in tests]), tests)
+
+
+def by_truth(evidence: Evidence, critic: str, rival: str) -> Decision:
+    """By F1 where errors are known, and otherwise by informedness."""
+    if not has_truth(evidence):
+        return Decision(Claim("unsettled"), [])
+    if current_readers(evidence):
+        return Decision(*finds_more(evidence, critic, rival))
+    tests = deciding_tests(evidence, critic, rival, TRUTH)
+    return Decision(all_of([beats(evidence, test) for test in tests]), tests)
 
 
 def beats(evidence: Evidence, test: PairTest, *, preference_only: bool = False) -> Claim:
@@ -70,18 +92,11 @@ def beats(evidence: Evidence, test: PairTest, *, preference_only: bool = False) 
     lead = Lead(
         evidence, test.rater, evidence.critics.index(test.critic), [evidence.critics.index(test.opponent)]
     )
-    return decide(passes(test), _checks(lead, preference_only=preference_only))
-
-
-def passes(test: PairTest) -> bool:
-    return test.win_rate > 0.5 and test.p_value < ALPHA
+    return decide(test.passes, _checks(lead, preference_only=preference_only))
 
 
 def deciding_tests(evidence: Evidence, critic: str, opponent: str, rater: str | None) -> list[PairTest]:
-    """The test by `rater`, or else those by the most trusted kind of rater that links the two critics.
-
-    The truth comes before judges where it supports the claim. Where it cannot part the two, they may.
-    """
+    """The test by `rater`, or else those by the most trusted kind of rater that links the two critics."""
 
     def tests_by(raters: Sequence[str]) -> list[PairTest]:
         return [test for name in raters if (test := pair_test(evidence, name, critic, opponent))]
@@ -92,15 +107,14 @@ def deciding_tests(evidence: Evidence, critic: str, opponent: str, rater: str | 
     by_people = tests_by([_people(evidence)]) or tests_by([HUMANS])
     if by_people:
         return by_people
-    by_truth = [] if TRUTH in evidence.kinds else tests_by([TRUTH])
-    if any(beats(evidence, test).is_supported for test in by_truth):
-        return by_truth
     panel = tests_by([PANEL])
     if panel and not {critic, opponent} & set(barely_seen(evidence)) and not is_useless(evidence, PANEL):
         return panel
     trusted = tests_by(_peers(evidence, "judge")) or tests_by(_peers(evidence, "scorer"))
     return (
-        trusted or tests_by([name for name in _current(evidence) if is_useless(evidence, name)]) or by_truth
+        trusted
+        or tests_by([name for name in _current(evidence) if is_useless(evidence, name)])
+        or tests_by([TRUTH])
     )
 
 
@@ -125,22 +139,21 @@ def _checks(lead: Lead, *, preference_only: bool = False) -> Iterator[Doubt | No
 def _better_evidence(lead: Lead) -> Doubt | None:
     """Neither people nor the truth may show a rival to be better."""
     for rival in lead.rivals:
-        test = _shown(lead.evidence, rival, lead.critic)
-        if test:
-            whose = "the truth favours" if test.rater == TRUTH else "people prefer"
+        shown = _shown(lead.evidence, rival, lead.critic)
+        if shown:
             return Doubt(
-                f"{whose} {test.critic} to it ({percent(test.win_rate)})", "Go by that, and not by the judge."
+                f"{shown} {lead.evidence.critics[rival]} to be the better",
+                "Go by that, and not by the judge.",
             )
     return None
 
 
-def _shown(evidence: Evidence, critic: int, rival: int) -> PairTest | None:
-    """The test by which people, or else the truth, support that `critic` is better."""
-    for rater in [_people(evidence), *[TRUTH] * (TRUTH not in evidence.kinds)]:
-        test = pair_test(evidence, rater, evidence.critics[critic], evidence.critics[rival])
-        if test and beats(evidence, test).is_supported:
-            return test
-    return None
+def _shown(evidence: Evidence, critic: int, rival: int) -> str | None:
+    """Whether people or the truth support that `critic` is better, as the start of a clause."""
+    pair = evidence.critics[critic], evidence.critics[rival]
+    if evidence.humans is not None and preferred(evidence, _people(evidence), *pair).claim.is_supported:
+        return "people's votes show"
+    return "the truth shows" if by_truth(evidence, *pair).claim.is_supported else None
 
 
 def _people(evidence: Evidence) -> str:

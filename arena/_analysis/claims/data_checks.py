@@ -22,11 +22,14 @@ from arena._core.text import counted, listed, percent
 from arena._stats.arrays import BoolArray, IntArray
 from arena._stats.intervals import ALPHA, critical_value
 from arena._stats.ratings.games import chance
+from arena._stats.ratings.sandwich import gap_variance
 
 #: Two critics' items differ if this share of them would have to change category to match.
 _UNLIKE = 0.15
 #: One person with this share of the votes leaves no choice of people to speak of.
 _NEARLY_ALL = 0.8
+#: From this many people, the intervals cover the choice of people well enough.
+_FEW_PEOPLE = 5
 #: Chance imbalance in the orders is ignored if it can move a gap by under this many standard errors.
 _NEGLIGIBLE = 0.25
 _BOTH_ORDERS = (
@@ -199,6 +202,24 @@ def people(lead: Lead) -> Doubt | None:
     return None
 
 
+def other_people(lead: Lead) -> Doubt | None:
+    """A few people may share a taste by luck, so the lead must pass Student's test on the people alone."""
+    fit = fits(lead.evidence)[lead.rater].fit
+    if fit.people is None:
+        return None
+    rivals = np.array(lead.rivals)
+    se = np.sqrt(gap_variance(fit.people.by_person)[lead.critic, rivals])
+    df = np.minimum(fit.people.df[lead.critic], fit.people.df[rivals])
+    doubted = (df < _FEW_PEOPLE - 1) & (np.abs(fit.gap[lead.critic, rivals]) < critical_value(df) * se)
+    if not doubted.any():
+        return None
+    over = f" over {lead.evidence.critics[rivals[doubted][0]]}" if len(rivals) > 1 else ""
+    return Doubt(
+        f"so few people cast the votes, and they differ so much, that others might not give it a lead{over}",
+        "Votes by more people would settle it. To speak only of these, use --crowd fixed.",
+    )
+
+
 def both_kinds_of_answer(lead: Lead) -> Doubt | None:
     """With only wrong answers, to accuse everything wins by `truth`. With only right ones, to praise does."""
     if lead.rater != TRUTH or lead.is_by_model:
@@ -213,4 +234,13 @@ def both_kinds_of_answer(lead: Lead) -> Doubt | None:
     )
 
 
-DATA_CHECKS = (position, failures, like_with_like, head_to_head, sample, people, both_kinds_of_answer)
+DATA_CHECKS = (
+    position,
+    failures,
+    like_with_like,
+    head_to_head,
+    sample,
+    people,
+    other_people,
+    both_kinds_of_answer,
+)

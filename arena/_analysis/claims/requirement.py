@@ -4,13 +4,14 @@ import math
 from dataclasses import dataclass, field, replace
 
 from arena._analysis.agreement.standings import standings
-from arena._analysis.claims.claim import Status
-from arena._analysis.claims.critics import Decision, beats, better, deciding_tests, passes
+from arena._analysis.claims.claim import Gap, Status
+from arena._analysis.claims.critics import better, preferred
 from arena._analysis.claims.parsing import parse_claim
 from arena._analysis.crowd.sampled import sole_voter
 from arena._analysis.evidence import Evidence
 from arena._analysis.groups import only_criteria, parts
 from arena._analysis.judges.bias import flagged_probes
+from arena._analysis.layout import points
 from arena._analysis.rankings.fits import fits
 from arena._analysis.rankings.leaderboard import shown_above
 from arena._analysis.rankings.pair_tests import PairTest
@@ -30,7 +31,7 @@ class Requirement:
     sentence: str
     #: The rater whose figures these are. Where several must agree, it is the least sure.
     rater: str | None = None
-    #: The first critic's win rate less the second's, from -1 to 1, and its 95% interval.
+    #: The first critic's win rate less the second's, or its F1 less the second's, and the 95% interval.
     difference: float = math.nan
     low: float = math.nan
     high: float = math.nan
@@ -79,12 +80,15 @@ def check_requirement(evidence: Evidence, claim: str) -> Requirement:
     return replace(overall, status=status, sentence="\n".join(lines), groups=found, doubts=doubts)
 
 
-def quotable(evidence: Evidence, test: PairTest) -> str:
+def quotable(evidence: Evidence, test: PairTest | Gap) -> str:
     """One sentence with the win rate, its interval, the p-value and what they rest on."""
     interval = "anytime-valid 95% interval" if evidence.options.anytime else "95% interval"
-    figures = [f"{interval} {percent(test.low)} to {percent(test.high)}", _p(test.p_value)]
+    show = points if isinstance(test, Gap) else percent
+    figures = [f"{interval} {show(test.low)} to {show(test.high)}", _p(test.p_value)]
     if test.pairs > 1:
         figures[1] += f" after Holm's correction for {test.pairs:,} pairs"
+    if isinstance(test, Gap):
+        return f"{test.finding} (a difference of {points(test.difference)} points, {'; '.join(figures)})."
     rate = f"a {'fitted ' if test.fitted else ''}win rate of {percent(test.win_rate)}"
     whose, person = test.rater, None
     if test.rater in (HUMANS, CALIBRATED):
@@ -107,26 +111,25 @@ def quotable(evidence: Evidence, test: PairTest) -> str:
 
 def _check(evidence: Evidence, rater: str | None, critic: str, rival: str) -> Requirement:
     """With the reasons as its sentence."""
-    tests = deciding_tests(evidence, critic, rival, rater)
+    decision = better(evidence, critic, rival) if rater is None else preferred(evidence, rater, critic, rival)
+    claim, tests = decision.claim, decision.tests
     if not tests:
         unlinked = f"No comparisons{f' by {rater}' if rater else ''} link the two critics."
         return Requirement("unsettled", only_criteria(evidence) or unlinked)
-    if rater is None:
-        decision = better(evidence, critic, rival)
-    else:
-        decision = Decision(beats(evidence, tests[0], preference_only=True), tests)
-    claim = decision.claim
     passed = claim.status != "unsettled"
-    telling = sorted((test for test in tests if passes(test) == passed), key=lambda test: test.low)
+    telling = sorted((test for test in tests if test.passes == passed), key=lambda test: test.low)
     doubts, weakest = list(map(str, claim.doubts)), telling[0]
     sentences = [*(quotable(evidence, test) for test in telling[:_MOST_QUOTED]), *doubts]
     if claim.is_supported:
         sentences += _limits(evidence.whole, [test.rater for test in tests])
-    elif not passed:
-        sentences += _what_else_holds(evidence, weakest)
-    lead, low, high = (2 * rate - 1 for rate in (weakest.win_rate, weakest.low, weakest.high))
-    figures = weakest.rater, lead, low, high, weakest.win_rate, weakest.p_value
-    return Requirement(claim.status, " ".join(sentences), *figures, doubts=doubts)
+    if isinstance(weakest, Gap):
+        figures = weakest.difference, weakest.low, weakest.high, math.nan
+    else:
+        figures = 2 * weakest.win_rate - 1, 2 * weakest.low - 1, 2 * weakest.high - 1, weakest.win_rate
+        sentences += [] if passed else _what_else_holds(evidence, weakest)
+    return Requirement(
+        claim.status, " ".join(sentences), weakest.rater, *figures, weakest.p_value, doubts=doubts
+    )
 
 
 def _what_else_holds(evidence: Evidence, test: PairTest) -> list[str]:

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 
-from arena._analysis.layout import NONE, Column, Layout, Row, fixed, number, p_value, points, span, text
+from arena._analysis.layout import (
+    NONE,
+    Column,
+    Layout,
+    Row,
+    fixed,
+    number,
+    out_of,
+    p_value,
+    points,
+    span,
+    text,
+)
 from arena._analysis.spec import OF_RATINGS, TableSpec
 from arena._core.text import percent
-
-
-def _out_of(count: str, total: str, heading: str) -> Column:
-    def cell(row: Row) -> str:
-        if not row[total]:
-            return NONE
-        return f"{row[count]:,} of {row[total]:,} ({percent(row[count] / row[total], 0)})"
-
-    return Column(heading, cell)
 
 
 def _by_criterion(rows: Sequence[Row]) -> tuple[list[Column], list[Row]]:
@@ -47,7 +50,6 @@ def _with_revisers(rows: Sequence[Row]) -> list[Row]:
 SPECS = [
     TableSpec(
         "detection",
-        "correctness.detection:detection",
         "The wrong answers that each critic catches, and the right ones that it accuses.",
         {"critic": str, "wrong caught right accused": int}
         | {"recall false_alarm_rate informedness low high": float}
@@ -58,8 +60,8 @@ SPECS = [
             "",
             [
                 text("critic"),
-                _out_of("caught", "wrong", "Wrong, caught"),
-                _out_of("accused", "right", "Right, accused"),
+                out_of("caught", "wrong", "Wrong, caught"),
+                out_of("accused", "right", "Right, accused"),
                 number("informedness", fixed(2)),
                 span(fixed(2)),
                 Column("Failed", lambda row: f"{row['failed']:,}" if row["failed"] else NONE),
@@ -76,7 +78,6 @@ SPECS = [
     ),
     TableSpec(
         "utility",
-        "correctness.utility:utility",
         "The answers that are fixed or broken after each critic's critique, against no critique.",
         {"critic": str, "wrong fixed right broken": int, "lift low high p_value": float}
         | {"paired": int, "gives_away": float, "failed": int, "reviser": str},
@@ -86,8 +87,8 @@ SPECS = [
             [
                 text("critic"),
                 Column("Reviser", lambda row: row.get("shown_reviser", ""), numeric=False),
-                _out_of("fixed", "wrong", "Wrong, fixed"),
-                _out_of("broken", "right", "Right, broken"),
+                out_of("fixed", "wrong", "Wrong, fixed"),
+                out_of("broken", "right", "Right, broken"),
                 number("lift", points),
                 span(points),
                 number("p_value", p_value, "p"),
@@ -106,7 +107,6 @@ SPECS = [
     ),
     TableSpec(
         "criteria",
-        "correctness.criteria:criteria",
         "Each critic's rating, and mean score, on each criterion.",
         {"rater criterion critic": str, "rating low high win_rate": float, "comparisons": int}
         | {"mean mean_low mean_high": float},

@@ -1,4 +1,7 @@
-"""The rater `truth`: of two critiques of one answer, the one that is right about that answer wins."""
+"""The rater `truth`: of two critiques of one answer, the one that is right about that answer wins.
+
+Where its errors are known, that is the one with the higher F1 on them, or else with fewer false points.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena._analysis.comparisons import Comparisons, key_in_sql
+from arena._analysis.errors.readings import READINGS, current_readers
 from arena._analysis.evidence import Evidence, cached
 from arena._analysis.selection.labels import KNOWN_ANSWERS
-from arena._core.records import IMPORTED, JUDGEMENTS, TRUTH
+from arena._core.records import IMPORTED, JUDGEMENTS, POINTS, TRUTH
 
 #: The readers that have given way to others in arena.toml.
 _REPLACED = "(SELECT name FROM participants WHERE role = 'reader' AND (settings ->> 'replaced') = 'true')"
@@ -36,11 +40,16 @@ GRADED = f"""(
     FROM {JUDGED} JOIN {KNOWN_ANSWERS} USING (item_id)
 )"""
 
+#: `$reader` is the one reader of known errors that counts. False points only break ties.
 _COMPARISONS = f"""
-    WITH graded AS MATERIALIZED (
+    WITH errors_read AS MATERIALIZED (
+        SELECT item_id, critic, is_right AS correct,
+               2 * found / greatest(known + found + false_points, 1) - false_points * 1e-9 AS merit
+        FROM {READINGS} WHERE reader = $reader
+    ), graded AS MATERIALIZED (
         SELECT i.code AS item, c.code AS critic, correct, merit
-        FROM {GRADED} JOIN item_codes i USING (item_id) JOIN critic_codes c USING (critic)
-        WHERE merit IS NOT NULL
+        FROM (FROM errors_read UNION ALL FROM {GRADED} ANTI JOIN errors_read USING (item_id))
+        JOIN item_codes i USING (item_id) JOIN critic_codes c USING (critic) WHERE merit IS NOT NULL
     )
     SELECT {key_in_sql("item", "x.critic", "y.critic")} AS key, (1 + sign(x.merit - y.merit)) / 2, x.correct
     FROM graded x JOIN graded y USING (item) WHERE x.critic < y.critic ORDER BY key
@@ -48,16 +57,22 @@ _COMPARISONS = f"""
 
 
 @cached
+def has_truth(evidence: Evidence) -> bool:
+    """False if a user's own rater has the name, or it is not selected."""
+    chosen, observations = evidence.options.only_raters, evidence.observations
+    if (chosen and TRUTH not in chosen) or not (observations.has(JUDGEMENTS) or observations.has(POINTS)):
+        return False
+    return not evidence.source.rows("FROM participants WHERE role = 'rater' AND name = ?", [TRUTH])
+
+
+@cached
 def truth_comparisons(evidence: Evidence) -> Comparisons | None:
-    """Two judgements that are alike tie. None if a user's own rater has the name, or it is not selected.
+    """Two critiques that are alike in this tie.
 
     Each pair's right answers weigh as much as its wrong ones, so that to accuse or praise everything gains
-    nothing. A win rate is then 50% plus a quarter of the difference in informedness.
+    nothing. By verdicts alone, a win rate is then 50% plus a quarter of the difference in informedness.
     """
-    chosen = evidence.options.only_raters
-    if (chosen and TRUTH not in chosen) or not evidence.observations.has(JUDGEMENTS):
-        return None
-    if evidence.source.rows("FROM participants WHERE role = 'rater' AND name = ?", [TRUTH]):
+    if not has_truth(evidence):
         return None
     key, outcome, correct = evidence.once(_graded_pairs)
     rows = evidence.compared(key, outcome)
@@ -68,7 +83,7 @@ def truth_comparisons(evidence: Evidence) -> Comparisons | None:
 
 
 def missing_kind(evidence: Evidence, critic: int, rivals: Sequence[int]) -> str | None:
-    """ "right" or "wrong", if the critic and some rival were compared on no such answer."""
+    """The kind of answer, "right" or "wrong", on which the critic and some rival were never compared."""
     rows, correct = truth_comparisons(evidence), evidence.once(_graded_pairs)[2]
     assert rows is not None
     own = rows.involve(critic)
@@ -81,4 +96,8 @@ def missing_kind(evidence: Evidence, critic: int, rivals: Sequence[int]) -> str 
 
 
 def _graded_pairs(evidence: Evidence) -> list[NDArray[Any]]:
-    return evidence.observations.arrays(_COMPARISONS)
+    reader = {"reader": next(iter(current_readers(evidence)), None)}
+    return [
+        np.asarray(column)
+        for column in evidence.observations.db.execute(_COMPARISONS, reader).fetchnumpy().values()
+    ]

@@ -30,7 +30,6 @@ _FLAGGED = {True: "YES", False: "no", None: "not tested"}
 SPECS = [
     TableSpec(
         "score_distribution",
-        "judges.likert:score_distribution",
         "How often each score from 1 to 7 was given.",
         {"rater": str, "score n": int, "share": float},
         Layout("How the scores are spread", "", [text("rater"), number("n")], pivot=_column_for_each_score),
@@ -38,7 +37,6 @@ SPECS = [
     ),
     TableSpec(
         "likert",
-        "judges.likert:likert",
         "Judges that score texts alone, beside people and pairwise judges.",
         {"rater": str, "critiques": int, "mean human_mean inflation inflation_low inflation_high": float}
         | {"pairwise_rater": str, "comparisons": int}
@@ -67,7 +65,6 @@ SPECS = [
     ),
     TableSpec(
         "raters",
-        "judges.raters:raters",
         "Each rater's verdicts, failures and position figures.",
         {"rater kind": str, "verdicts invalid": int, "first_position_rate swap_consistency": float}
         | {"scores comparisons": int},
@@ -90,7 +87,6 @@ SPECS = [
     ),
     TableSpec(
         "scorecard",
-        "judges.scorecard:scorecard",
         "Each judge's agreement, consistency, biases and cost.",
         {"rater mode": str, "comparisons": int, "agreement kappa swap_consistency first_position_rate": float}
         | {"biases": str, "audited": bool, "cost_per_1000 adds truth_accuracy": float},
@@ -124,7 +120,6 @@ SPECS = [
     ),
     TableSpec(
         "bias",
-        "judges.bias:bias",
         "The effects that the audit measured.",
         {"rater probe": str, "effect low high": float, "flagged": "boolean", "n invalid": int, "note": str},
         Layout(

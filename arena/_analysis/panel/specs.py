@@ -22,7 +22,6 @@ def _effective_judges_note(_: object, rows: Sequence[Row]) -> str:
 SPECS = [
     TableSpec(
         "panel",
-        "panel.tables:panel_table",
         "The ways to pool the judges, and which was chosen.",
         {"pooled method": str, "chosen": bool, "agreement": float, "human_labels": int}
         | {"differs_from_majority": float, "judges": int, "effective_judges": float, "adds_least": str},
@@ -41,7 +40,6 @@ SPECS = [
     ),
     TableSpec(
         "error_correlation",
-        "panel.tables:error_correlation",
         "Which judges err together.",
         {"pooled rater other": str, "correlation": float, "shared": int, "against": str},
         Layout(

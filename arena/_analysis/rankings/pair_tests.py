@@ -36,6 +36,10 @@ class PairTest:
     #: Whether the win rate comes from the ratings, and was not observed.
     fitted: bool
 
+    @property
+    def passes(self) -> bool:
+        return self.win_rate > 0.5 and self.p_value < ALPHA
+
 
 @dataclass(frozen=True)
 class PairTests:

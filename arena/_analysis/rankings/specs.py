@@ -40,7 +40,6 @@ _SIGNED = fixed(0, signed=True)
 SPECS = [
     TableSpec(
         "leaderboard",
-        "rankings.leaderboard:leaderboard",
         "Ratings, intervals and rank ranges, by rater.",
         {"rater critic": str, "rating low high se": float, "rank_best rank_worst": "Int64"}
         | {"win_rate": float, "comparisons": int},
@@ -69,7 +68,6 @@ SPECS = [
     ),
     TableSpec(
         "style",
-        "rankings.style:style",
         "What length, Markdown and politeness are worth in rating points.",
         {"rater feature": str, "effect low high": float, "separable": "boolean"},
         Layout(
@@ -84,7 +82,6 @@ SPECS = [
     ),
     TableSpec(
         "focus",
-        "rankings.focus:focus",
         "One critic's win rates by rival and category. Needs the `focus` option.",
         {"rater critic opponent category": str, "win_rate low high": float, "comparisons": int}
         | {"p_value": float},
@@ -97,7 +94,6 @@ SPECS = [
     ),
     TableSpec(
         "head_to_head",
-        "rankings.head_to_head:head_to_head",
         "Wins, ties and losses of each pair that met.",
         {"rater critic opponent": str, "wins ties losses": int, "win_rate low high p_value": float},
         Layout(
@@ -122,7 +118,6 @@ SPECS = [
     ),
     TableSpec(
         "coverage",
-        "rankings.coverage:coverage",
         "The items that each critic covered.",
         {"critic": str, "critiques failed truncated": "Int64", "coverage": float, "items_compared": int},
         Layout(
@@ -143,7 +138,6 @@ SPECS = [
     ),
     TableSpec(
         "comparisons",
-        "comparisons_table:comparisons_table",
         "Every rater's outcome for each item and pair.",
         {"rater item_id critic opponent": str, "outcome": float},
         Layout(

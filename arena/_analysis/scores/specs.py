@@ -27,7 +27,6 @@ def _is_worth_showing(evidence: "Evidence", row: Row) -> bool:
 SPECS = [
     TableSpec(
         "scores",
-        "scores.scores:scores",
         "Mean scores, by rater and critic.",
         {"rater critic": str, "mean low high": float, "n skipped failed": int, "target": str}
         | {"higher_is_better": bool, "band color description": str, "unread": int},
@@ -54,7 +53,6 @@ SPECS = [
     ),
     TableSpec(
         "classification",
-        "scores.classification:classification",
         "Yes-or-no raters against people's labels.",
         {"rater target": str, "n": int, "accuracy low high precision recall f1": float},
         Layout(

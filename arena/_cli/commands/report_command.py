@@ -17,13 +17,13 @@ from arena._cli.analysing import (
 )
 from arena._cli.output import note, warn
 from arena._core.errors import ArenaError, UsageError
-from arena._core.records import ANSWERS, CRITIQUES, ITEMS, PARTICIPANTS, TABLES
+from arena._core.records import ANSWERS, CRITIQUES, ERRORS, ITEMS, PARTICIPANTS, TABLES
 from arena._core.text import listed
 
 if TYPE_CHECKING:
     from arena._report.report import Report
 
-_TEXTS = (PARTICIPANTS, ITEMS, ANSWERS, CRITIQUES)
+_TEXTS = (PARTICIPANTS, ITEMS, ANSWERS, CRITIQUES, ERRORS)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,7 +53,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--seed", type=int, help="for resamples, shuffles and folds (default: %(default)s)")
     add("--style-control", action="store_true", help="rate at equal length, Markdown and politeness")
-    add("--by", metavar="COLUMN", help="split by a column of the items, a scorer of answers, or criterion")
+    add(
+        "--by",
+        metavar="COLUMN",
+        help="split by a column of the items, a scorer of answers, criterion or severity",
+    )
     add("--focus", metavar="CRITIC", help="the table and figures of a paper on this critic")
     add(
         "--anchor",

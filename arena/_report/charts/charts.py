@@ -5,7 +5,15 @@ import numbers
 from arena._analysis.tables import Tables
 from arena._core.errors import ArenaError, UsageError, did_you_mean
 from arena._core.text import listed
-from arena._report.charts import detection, judges_and_people, ratings, shared_errors, win_rates, win_tie_loss
+from arena._report.charts import (
+    detection,
+    errors_found,
+    judges_and_people,
+    ratings,
+    shared_errors,
+    win_rates,
+    win_tie_loss,
+)
 from arena._report.charts.drawing import WIDE, Chart, styled
 from arena._report.leaderboards import leaderboards
 
@@ -15,6 +23,7 @@ CHARTS = {
     "win-tie-loss": (win_tie_loss.draw, "head_to_head"),
     "win-rates": (win_rates.draw, "head_to_head"),
     "criteria": (ratings.draw_criteria, "criteria"),
+    "errors-found": (errors_found.draw, "errors_found"),
     "detection": (detection.draw, "detection"),
     "judges-and-people": (judges_and_people.draw, "leaderboard"),
     "shared-errors": (shared_errors.draw, "error_correlation"),

@@ -10,6 +10,7 @@ from arena._analysis.selection.labels import KNOWN_ANSWERS
 from arena._analysis.tables import Tables
 from arena._core.records import NO_CRITIQUE, TRUTH
 from arena._core.text import counted, listed, percent
+from arena._report.findings.errors import errors_findings
 from arena._report.findings.ranking import leaders, who_else
 from arena._report.leaderboards import rater_order
 from arena._stats.intervals import ALPHA, holm
@@ -26,7 +27,9 @@ def correctness_findings(tables: Tables, by_truth: pd.DataFrame | None) -> list[
     detection = tables.get("detection", overall=True)
     utility = tables.get("utility", overall=True)
     helpful = _by_reviser(tables, utility)
-    return [*_detection(tables, detection, by_truth), *_habits(detection), *helpful, *_criteria(tables)]
+    # Where the real errors are known, to call an answer wrong is not to catch its error.
+    found = errors_findings(tables) or _detection(tables, detection, by_truth)
+    return [*found, *_habits(detection), *helpful, *_criteria(tables)]
 
 
 def _detection(tables: Tables, table: pd.DataFrame, by_truth: pd.DataFrame | None) -> list[str]:

@@ -5,7 +5,7 @@ import pandas as pd
 from arena._analysis.claims.claim import Claim
 from arena._analysis.claims.critics import beats, best, is_useless, unconvinced
 from arena._analysis.claims.requirement import quotable
-from arena._analysis.crowd.sampled import sole_voter
+from arena._analysis.crowd.sampled import sole_voter, voters
 from arena._analysis.judges.bias import flagged_probes
 from arena._analysis.panel.panel import barely_seen
 from arena._analysis.rankings.pair_tests import pair_test
@@ -129,7 +129,12 @@ def _whose(tables: Tables, rater: str, ranking: pd.DataFrame) -> str:
     if rater in (HUMANS, CALIBRATED):
         about = tables.options.focus if tables.options.focus in ranking.index else leaders(ranking)[0]
         person = sole_voter(evidence, [str(about)])
-        whose = f'the votes of "{person}" alone' if person else "people's votes"
+        people = (
+            f"the votes of these {len(voters(evidence)):,} people"
+            if tables.options.crowd == "fixed"
+            else "people's votes"
+        )
+        whose = f'the votes of "{person}" alone' if person else people
         whose += ", extended with the judges' help" if rater == CALIBRATED else ""
     elif rater in flagged_probes(evidence):
         whose += f", which is flagged for bias ({', '.join(flagged_probes(evidence)[rater])})"

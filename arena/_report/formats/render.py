@@ -51,5 +51,7 @@ def render_document(document: "Document", format: str, title: str) -> str:
 def _main_table(tables: Tables) -> str:
     if tables.options.focus:
         return "focus"
+    if len(tables.get("errors_found")) and not tables.evidence.comparisons:
+        return "errors_found"
     with_rows = (name for name in ("leaderboard", "utility", "criteria") if len(tables.get(name)))
     return next(with_rows, "leaderboard")

@@ -151,7 +151,7 @@ def _between_people(votes: Games, crowd: Crowd, log_odds: FloatArray, group: Int
     prior_links = pair_information(prior_games(votes), np.zeros(n))
     with_offset = replace(votes, covariates=log_odds[:, None])
     found = between_people(with_offset, crowd, np.append(np.zeros(n), 1), links + links.T, prior_links, group)
-    return replace(found, covariance=found.covariance[:n, :n])
+    return found.of_first(n)
 
 
 def _item_scores(games: Games, errors: FloatArray, span: int) -> sparse.csr_array:

@@ -97,7 +97,7 @@ def fit(games: Games, *, crowd: Crowd | None = None, resamples: int = 0, seed: i
     if crowd is not None:
         people = between_people(games, crowd, parameters, links, prior_links, group).through(bread)
         effect_variance = effect_variance + np.maximum(np.diag(people.covariance)[n:], 0)
-        rated = replace(rated, people=replace(people, covariance=people.covariance[:n, :n]))
+        rated = replace(rated, people=people.of_first(n))
     return replace(rated, effects=parameters[n:], effect_se=np.sqrt(effect_variance))
 
 

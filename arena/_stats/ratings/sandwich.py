@@ -85,10 +85,17 @@ class BetweenPeople:
     covariance: FloatArray
     #: For each critic: the effective number of its people, less one, and at least one.
     df: FloatArray
+    #: The covariance clustered by person alone.
+    by_person: FloatArray
+
+    def of_first(self, n: int) -> "BetweenPeople":
+        """For the first `n` parameters."""
+        return BetweenPeople(self.covariance[:n, :n], self.df, self.by_person[:n, :n])
 
     def through(self, response: FloatArray) -> "BetweenPeople":
         """For parameters that respond to the score by this matrix."""
-        return replace(self, covariance=response @ self.covariance @ response.T)
+        added, by_person = (response @ each @ response.T for each in (self.covariance, self.by_person))
+        return BetweenPeople(added, self.df, by_person)
 
 
 def between_people(
@@ -100,7 +107,7 @@ def between_people(
         score_variance(replace(votes, item=cluster), parameters, links, prior, group)
         for cluster in (crowd.person, crowd.visits(games.item))
     )
-    return BetweenPeople(by_person.observed - by_visit.observed, by_person.df)
+    return BetweenPeople(by_person.observed - by_visit.observed, by_person.df, by_person.observed)
 
 
 def gap_variance(covariance: FloatArray) -> FloatArray:

@@ -1,0 +1,1 @@
+"""Whether critiques find the errors that answers are known to have."""
