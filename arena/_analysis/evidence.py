@@ -24,10 +24,10 @@ from arena._stats.arrays import BoolArray, FloatArray, IntArray
 
 T = TypeVar("T")
 
-#: The people who failed every attention check that they got, or two or more and a quarter of them.
+#: The people who failed two or more attention checks, and at least a quarter of theirs.
 INATTENTIVE = """(
     SELECT rater FROM checks WHERE check_kind = 'attention' GROUP BY rater
-    HAVING sum(passed) = 0 OR sum(1 - passed) >= greatest(2, count(*) / 4)
+    HAVING sum(1 - passed) >= greatest(2, count(*) / 4)
 )"""
 
 
