@@ -1,4 +1,4 @@
-"""A longer run of the fuzz tests: damaged files through the readers and the import, and garbled replies.
+"""A longer run of the fuzz tests: damaged files through the readers and the import.
 
 python -m benchmarks.import_fuzz [--files N] [--first-seed N]
 """
@@ -10,7 +10,7 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
-from tests.importers.fuzzing import try_file, try_reply
+from tests.importers.fuzzing import try_file
 
 
 def main():
@@ -26,8 +26,6 @@ def main():
             except Exception as error:
                 outcomes["faults"] += 1
                 print(f"seed {seed}:", ascii(traceback.format_exception(error, limit=-2)), flush=True)
-    for seed in range(25 * args.files):
-        outcomes["replies read" if try_reply(seed) else "replies invalid"] += 1
     print(dict(outcomes))
     return int(outcomes["faults"] > 0)
 

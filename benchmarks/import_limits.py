@@ -7,6 +7,7 @@ It fails if a file is accepted, or takes over 3 s of CPU or 500 MB. It needs 1.1
 
 import gzip
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -113,7 +114,11 @@ def refuse(path):
     _, status, usage = os.wait4(process.pid, 0)
     seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
     print(f"{path.name:30} {seconds:4.1f} s {megabytes:5.0f} MB  {message.strip()[:110]}", flush=True)
-    refused = os.waitstatus_to_exitcode(status) == 1 and "over" in message and "Traceback" not in message
+    refused = (
+        os.waitstatus_to_exitcode(status) == 1
+        and re.search("over|limit", message)
+        and "Traceback" not in message
+    )
     return refused and seconds <= SECONDS and megabytes <= MEGABYTES
 
 

@@ -39,6 +39,8 @@ class Observations:
         self.schemas = ["main"]
         #: Sentences for the report's warnings, from whoever read the data.
         self.warnings: list[str] = []
+        #: So many failed attention checks leave a person out.
+        self.attention_failures = 2
         #: For a table that was read from files, the side table that has each row's `place` in them.
         self.places: dict[str, str] = {}
         #: The names of metadata that came from critiques' or votes' rows, and so may describe those.

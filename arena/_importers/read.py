@@ -91,6 +91,9 @@ def read(
     _refuse_varying_groups(every, parts)
     assemble(observations, parts, options, stored.names if stored else None)
     check_references(observations, parts, stored.errors if stored else list, stored.steps if stored else list)
+    for columns in every:
+        for sentence in columns.sheet.row_counts:
+            (columns.sheet.warn if columns.for_study else columns.sheet.notes.append)(sentence)
     observations.warnings[:0] = [warning for columns in every for warning in columns.sheet.warnings]
     if options.shuffled:
         observations.mark_shuffled()

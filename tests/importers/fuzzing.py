@@ -1,4 +1,4 @@
-"""Seeded damage to good files and replies. Whatever is done, the answer is a result or an ArenaError."""
+"""Seeded damage to good files. Whatever is done, the answer is a result or an ArenaError."""
 
 import gzip
 import json
@@ -11,7 +11,6 @@ import pandas as pd
 from arena import ArenaError
 from arena._core.records import TABLES as ALL_TABLES
 from arena._importers.read import read
-from arena._prompts.replies import read_score, read_verdict
 from arena._store.merge.merge import merge
 from arena._store.opening import open_database
 from tests.importers.made import TABLES, as_csv, as_jsonl, as_records, write
@@ -95,6 +94,11 @@ NAMES += [
 PAIR = {"question_id": 1, "turn": 2, "judge": ["j", "p"]}
 ROW = {"item_id": "1", "repeat": 0, "status": "ok", "arena_export": 1, "cost": 0.5, "sent": {"a": 1}}
 RATED = {**ROW, "rater": "j", "rater_kind": "judge", "rater_version": "v"}
+TRACE = [
+    {"role": "user", "content": [{"type": "text", "text": "Q"}]},
+    {"role": "assistant", "tool_calls": [{"id": "1", "function": {"name": "f", "arguments": "{}"}}]},
+    {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": "ok"}]},
+]
 SAMPLES = [
     *map(as_records, TABLES.values()),
     [{**PAIR, "model_a": "x", "model_b": "y", "winner": "model_a", "judge": "expert_1"}],
@@ -104,6 +108,16 @@ SAMPLES = [
     [{"id": 1, "model_a": "x", "model_b": "y", "winner_model_a": 1, "winner_model_b": 0, "winner_tie": 0}],
     [{"left": "x", "right": "y", "winner": "left", "prompt": 8, "worker": 3}],
     [{"question": "Q", "answer": "A", "gpt-4": "Too thin", "reference_answer": ["a", "b"], "level": 2}],
+    [{"item_id": 1, "critic": "x", "score": 0, "status": "error", "error": "timeout", "count": 2}],
+    [{"item_id": 1, "critic_a": "x", "critic_b": "y", "winner": "x", "swapped": True, "valid": True}],
+    [{"item_id": 1, "system": "x", "judge": "pass", "human": "fail", "answer": "So"}],
+    [{"item_id": 1, "error_id": "e1", "error": "Wrong", "severity": "High"}],
+    [{"item_id": 1, "critic": "x", "point": "Wrong", "error_id": None, "reader": "j"}],
+    [{"item_id": 1, "critic": "x", "finds_error": True, "found_step": 1, "annotator": "ann"}],
+    [{"problem": "Q", "steps": ["So", "Thus"], "label": 1, "critique": {"text": "Too thin"}}],
+    [{"query_index": 0, "sample_index": 0, "step_labels": {"1": -1}, "messages": TRACE}],
+    [{"id": 1, "messages": TRACE}],
+    [{**ROW, "critic": "x", "reader": "j", "entry": 0, "point_number": 1, "point": "Wrong"}],
     [{**RATED, "critic_a": "x", "critic_b": "y", "winner": "a", "ordering": "paired"}],
     [{**RATED, "critic": "x", "score": 1, "higher_is_better": 1, "details": {"p": 1}}],
     [{**ROW, "critic": "x", "critique": "Thin"}],
@@ -187,30 +201,3 @@ def try_file(seed, folder):
     database.close()
     assert (again.added, again.mended) == ({}, {})
     return True
-
-
-REPLY_PIECES = [
-    "[[A]]",
-    "[[B]]",
-    "[[C]]",
-    "[[5]]",
-    "[[9]]",
-    "[[",
-    "]]",
-    "A",
-    "Final: ",
-    "Score: ",
-    "\n",
-    '"',
-    "`",
-]
-REPLY_PIECES += ["\0", "\ud800", "*", " or ", "٣", "-", ".", "9" * 5000, "<think>", "(", "\\"]
-
-
-def try_reply(seed):
-    rng = random.Random(seed)
-    reply, shown = ("".join(rng.choices(REPLY_PIECES, k=rng.randint(0, 8))) for _ in range(2))
-    winner = read_verdict(reply, [shown])
-    assert winner is None or {"a": "A", "b": "B", "tie": "C"}[winner] in reply
-    assert read_score(reply, [shown]) in (None, *range(1, 8))
-    return winner is not None

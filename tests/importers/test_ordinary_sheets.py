@@ -3,6 +3,7 @@
 import openpyxl
 import pytest
 
+import arena
 from tests.importers.made import got, new_study, refusal, told, write
 
 VOTES = "item_id,critic_a,critic_b,winner\n"
@@ -157,9 +158,9 @@ def test_an_export_keeps_its_kinds_whatever_the_flag(tmp_path, cli):
     assert "--kind is not used" in told(tmp_path / "out", kind="human")
 
 
-def test_a_failed_lookup_in_place_of_a_critique_gets_a_warning(tmp_path):
+def test_a_failed_lookup_in_place_of_a_critique_is_a_failure(tmp_path):
     path = write(tmp_path / "t.xlsx", [["item_id", "critic", "critique"], [1, "x", "No"], [1, "y", "#N/A"]])
-    assert '1 critique with nothing but a mark such as "#N/A" (first on row 3)' in told(path)
+    assert got("critiques", "critic, status", path) == [("x", "ok"), ("y", "empty")]
 
 
 def test_one_label_that_is_a_critics_name_does_not_turn_sides_into_names(tmp_path):
@@ -192,7 +193,7 @@ def test_a_long_sheet_whose_question_is_not_recognised_gets_a_warning(tmp_path):
 
 
 @pytest.mark.parametrize("merged", [False, True])
-def test_an_answer_that_the_sheet_shows_as_a_percentage_gets_a_warning(tmp_path, merged):
+def test_an_answer_that_the_sheet_shows_as_a_percentage_is_refused(tmp_path, merged):
     book = openpyxl.Workbook()
     for row in ([45000, 45000], ["question", "answer", "share"], ["Half of 8?", 4, 0.5], ["1 in 4?", 0.25]):
         book.active.append(row)
@@ -204,7 +205,7 @@ def test_an_answer_that_the_sheet_shows_as_a_percentage_gets_a_warning(tmp_path,
     assert "format" not in told(path)  # neither a title nor metadata is shown to anyone
     book.active["B4"].number_format = "0%"
     book.save(path)
-    assert '"answer" holds formatted numbers or dates' in told(path) and 'row 4 is "0.25"' in told(path)
+    assert 'row 4: "answer" holds the number "0.25"' in refusal(path)
 
 
 def test_a_corrected_file_beside_the_old_one_gets_a_warning(tmp_path):
@@ -213,3 +214,21 @@ def test_a_corrected_file_beside_the_old_one_gets_a_warning(tmp_path):
     assert "different result" not in told(tmp_path, rater="ann")
     write(tmp_path / "revised.csv", VOTES + "1,x,y,a\n2,x,y,b\n")
     assert "revised.csv: for 1 verdict, an earlier file has a different result" in told(tmp_path, rater="ann")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("item_id,question,answer\n1,Why\nso?,Thus\n", "line 2: this line and the next make one row"),
+        ("question,answer,,\nWhy?,So, and thus\n", 'line 2: " and thus" stands in a column with no name'),
+    ],
+)
+def test_a_text_that_lacks_its_quotation_marks_is_never_stored_in_part(tmp_path, text, message):
+    assert message in refusal(write(tmp_path / "t.csv", text))
+
+
+def test_a_second_text_by_one_critic_is_never_dropped_unasked(tmp_path):
+    path = write(tmp_path / "t.csv", "item_id,critic,critique,score\n1,x,Thin,3\n1,x,Fine,4\n")
+    assert 'line 3: "x" has several texts for item "1"' in refusal(path)
+    assert got("scores", "count(*)", path, map={"critique": ""}) == [(2,)]
+    assert list(arena.analyze(path).scores["mean"]) == [3.5]

@@ -41,6 +41,11 @@ def test_an_unknown_winner_names_file_line_and_accepted_values_and_imports_nothi
         ("t.csv", SCORES + "1,y,#DIV/0!\n", 'line 3: score is "#DIV/0!"'),
         ("t.csv", SCORES + "1,y,1_000\n", 'line 3: score is "1_000"'),
         ("t.csv", SCORES + "Total,,3\n", "line 3: critic is empty"),
+        (
+            "t.csv",
+            "id,judge,human\n1,1,0\n2,1,\nTotal,2,0\n",
+            'line 4: item_id is "Total", as in a row that sums',
+        ),
         ("t.csv", CRITIQUES + '2,x,"Never closed\n3,x,Fine\n', "line 3: a quotation mark is not closed"),
         ("t.csv", CRITIQUES + "1,x,Poor\n", 'line 3: the critique of item "1" by "x" differs'),
         ("t.csv", "item_id,question\n1,Why?\n1,How?\n", 'line 3: item "1" has a different question'),

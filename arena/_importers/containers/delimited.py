@@ -29,6 +29,9 @@ _BAD_QUOTES = (
     "a quotation mark is not closed, or text follows it. "
     'Put the whole cell in quotes, and write each quote inside it twice ("").'
 )
+_BROKEN_ROW = (
+    "this line and the next make one row. Put quotation marks around a text that holds a line break."
+)
 
 
 @dataclass(frozen=True)
@@ -152,6 +155,7 @@ def _rows(
     named = max((column + 1 for column, name in enumerate(sheet.headers) if name), default=0)
     separator_name = _SEPARATORS.get(dialect.separator, "separator")
     short: list[int] = []
+    before = 0  # the cells of the row above, if it was short
     with path.open(encoding=encoding, newline=_newline(path, encoding)) as stream:
         reader = dialect.reader(itertools.islice(stream, skip, None))
         line = skip + 1
@@ -170,7 +174,10 @@ def _rows(
                     if text == "```" or text == "\x1a":  # the end of a code fence, or of a DOS file
                         cells = []
                     elif len(cells) < named:
+                        if len(cells) + before == width + 1:
+                            raise sheet.fault(short[-1], _BROKEN_ROW)
                         short.append(line)
+                before = len(cells) if short and short[-1] == line else 0
                 yield line, cells[:width]
                 line = skip + reader.line_num + 1
         except csv.Error as error:

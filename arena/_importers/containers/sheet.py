@@ -61,6 +61,8 @@ class Sheet:
     #: How it was read, and what the user should look into.
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    #: How many rows failed or were left out. An import warns of them, and a report only notes them.
+    row_counts: list[str] = field(default_factory=list)
     #: The note that the rater is named after the file, if it is.
     rater_note: str = ""
     #: Columns of objects, of which --map reads a part under its dotted path.
@@ -77,12 +79,12 @@ class Sheet:
     def warn(self, text: str) -> None:
         self.warnings.append(f"{self.label}: {text}")
 
-    def warn_of_rows(self, where: str, noun: str, problem: str, result: str) -> None:
+    def tell_of_rows(self, where: str, noun: str, problem: str, result: str) -> None:
         """Say how many rows meet a condition, and where the first is."""
         found = self.first(where)
         if found:
             rows = counted(self.count(where), noun)
-            self.warn(f"{rows}{problem} (first on {self.unit} {found[0]}), {result}")
+            self.row_counts.append(f"{rows}{problem} (first on {self.unit} {found[0]}), {result}")
 
     def load_query(self, query: str, first_line: int) -> None:
         """Take the cells from a SELECT of `c0`, `c1`..., whose rows stand on consecutive lines."""

@@ -24,8 +24,8 @@ from arena._importers.containers.sheet import Sheet, number_text, too_long_a_cel
 from arena._importers.sources import check_packing
 from arena._importers.tables.vocabulary import key, known_columns
 
-#: Number formats in which a spreadsheet shows the same text that we read.
-_AS_READ = re.compile("General|@|0*", re.IGNORECASE)
+#: A number format with one of these shows a percentage, money, a unit or a fraction.
+_OTHER_MEANING = re.compile(r'[%$€£¥"]|\?/')
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)["']""")
 
 
@@ -127,7 +127,7 @@ def _rows(
 ) -> Iterator[list[str]]:
     """Formulas give their saved results. A cell merged down over several rows belongs to each.
 
-    `formatted` is filled with each column's last row that has any other number format.
+    `formatted` is filled with each column's last row that shows a number as something else.
     """
     tops = {
         (row, area.min_col): area.min_row for area in areas for row in range(area.min_row, area.max_row + 1)
@@ -149,7 +149,7 @@ def _rows(
             text = _text(cell if result.value is None or result.value == "#NAME?" else result)
             if cell.data_type == "f" and result.data_type == "str":
                 text = ""  # a formula whose result is the empty text
-            if not isinstance(result.value, str | None) and not _AS_READ.fullmatch(cell.number_format or ""):
+            if type(result.value) in (int, float) and _OTHER_MEANING.search(cell.number_format or ""):
                 formatted[column - 1] = number
             texts.append(text)
         if number in widths:

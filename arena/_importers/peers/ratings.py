@@ -122,7 +122,7 @@ def _read_mt_bench_single(columns: Columns, options: ReadOptions) -> list[Part]:
     fields = {"item_id": item_id, "critic": required_name(sheet, columns.need("critic", "model"), "model")}
     fields |= _judge_fields(columns, options, list(fields.values()))
     score = f"nullif({cells.numbers(sheet, columns.need('score'), 'score', options.decimal)}, -1)"
-    sheet.warn_of_rows(f"{score} IS NULL", "row", " with a score of -1 or none", "counted as invalid.")
+    sheet.tell_of_rows(f"{score} IS NULL", "row", " with a score of -1 or none", "counted as invalid.")
     fields |= {"score": score, "status": f"IF({score} IS NULL, 'invalid', 'ok')", "higher_is_better": "1"}
     fields |= verdicts.details(columns, options) | columns.optional("reason", "judgment")
     parts = [Part(SCORES, sheet, fields)]
@@ -130,7 +130,7 @@ def _read_mt_bench_single(columns: Columns, options: ReadOptions) -> list[Part]:
     item = columns.some("category")
     text = columns.take("critique")
     if text:
-        parts += critiques.side_critiques(sheet, item_id, [(fields["critic"], text)])
+        parts += critiques.side_critiques(columns, item_id, [(fields["critic"], text)])
     return parts + item_columns.item_parts(columns, item_id, item, beside=True)
 
 
@@ -166,7 +166,7 @@ def _read_alpaca_eval(columns: Columns, options: ReadOptions) -> list[Part]:
     modifiers.check_repeats(columns, part)
     return [
         part,
-        *(critiques.side_critiques(sheet, item_id, sides) if sides else ()),
+        *(critiques.side_critiques(columns, item_id, sides) if sides else ()),
         *item_columns.item_parts(columns, item_id, item, beside=True),
     ]
 
@@ -244,7 +244,7 @@ def _read_preferences(columns: Columns, options: ReadOptions) -> list[Part]:
     parts = [verdicts.part(sheet, {"item_id": item_id, **fields}, foreign=True)]
     modifiers.check_repeats(columns, parts[0])
     if sides:
-        parts += critiques.side_critiques(sheet, item_id, sides)
+        parts += critiques.side_critiques(columns, item_id, sides)
     return parts + item_columns.item_parts(columns, item_id, item, beside=True)
 
 

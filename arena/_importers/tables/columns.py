@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from arena._core.errors import UsageError, did_you_mean
 from arena._core.text import listed
-from arena._importers.containers.sheet import Sheet, quoted
+from arena._importers.containers.sheet import Sheet
 from arena._importers.options import ReadOptions
 from arena._importers.tables.vocabulary import FIELDS, OTHER_FIELDS, WINNERS, key
 
@@ -81,6 +81,7 @@ class Columns:
     def __init__(self, sheet: Sheet, mapped: Mapped, grouping: Collection[str] | None = None) -> None:
         """`grouping` has the columns that a report splits or selects by. For a study, it is None."""
         self.sheet = sheet
+        self.for_study = grouping is None
         self.grouping = grouping or ()
         #: Whether labels beside votes are kept. A report that asks for none does not pay for them.
         self.keeps_labels = grouping is None or bool(grouping)
@@ -206,20 +207,33 @@ class Columns:
             self.sheet.notes.append(
                 f"Not used: {self.quote(self.varying)}, with several values for one item."
             )
-        for index, line in sorted(self.sheet.formatted.items()):
-            is_text = _TEXT.match(self.taken.get(index, ""))
-            found = self.sheet.first(f"line = {line}", f"c{index}") if is_text else None
-            if found:
-                self.sheet.warn(
-                    f'"{headers[index]}" holds formatted numbers or dates, which are read without their '
-                    f"format: row {line} is {quoted(found[1])}. If the sheet shows something else, such as "
-                    "25% for 0.25, save it as CSV and read that."
+        self._check_texts()
+
+    def _check_texts(self) -> None:
+        """Refuse a text that would be stored with a part or a sign missing."""
+        sheet = self.sheet
+        texts = [index for index, meaning in sorted(self.taken.items()) if _TEXT.match(meaning)]
+        for index in texts:
+            if index in sheet.formatted:
+                sheet.refuse(
+                    f"line = {sheet.formatted[index]}",
+                    f'"{sheet.headers[index]}" holds the number {{}}, which the sheet shows as something '
+                    f"else, "
+                    "such as a percentage or money. Type it as text, or save the sheet as CSV and read that.",
+                    f"c{index}",
                 )
-        for index, name in enumerate(headers):
+        for index, name in enumerate(sheet.headers):
+            if not name and sheet.separator and index - 1 in texts:
+                sheet.refuse(
+                    f"c{index} LIKE ' %' AND trim(c{index}) <> ''",
+                    "{} stands in a column with no name, and looks like the rest of the text before it. "
+                    "Put quotation marks around that text, or name the column.",
+                    f"c{index}",
+                )
             # pandas and R write their row numbers in a first column with no name.
-            found = self.sheet.first(f"trim(c{index}) <> ''") if index and not name else None
+            found = sheet.first(f"trim(c{index}) <> ''") if index and not name else None
             if found:
-                self.sheet.warn(
-                    f"column {index + 1} has no name, so it was not read, but {self.sheet.unit} {found[0]} "
+                sheet.warn(
+                    f"column {index + 1} has no name, so it was not read, but {sheet.unit} {found[0]} "
                     "has a value in it. Check that no text has slipped into it."
                 )

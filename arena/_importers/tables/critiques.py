@@ -25,33 +25,39 @@ _GAP_MARKS = ("#N/A", "#NAME?", "#REF!", "#VALUE!", "#ERROR!", "nan", "NaN", "<N
 
 
 def critique_part(sheet: Sheet, fields: dict[str, str], where: str = "true") -> Part:
-    """An empty critique is a failure: it is counted, and a later file can replace it."""
+    """An empty critique, or a mark for one, is a failure: it is counted, and a later file can replace it."""
     text = fields["critique"]
-    empty = f"{where} AND {blank(text)}"
-    sheet.warn_of_rows(empty, "empty critique", "", "counted as failed and not compared.")
-    gap = f"{where} AND {text} IN ({', '.join(map(literal, _GAP_MARKS))})"
-    found = sheet.first(gap, text)
-    if found:
-        result = "compared as text. If it stands for no critique, empty the cell."
-        sheet.warn_of_rows(gap, "critique", f' with nothing but a mark such as "{found[1]}"', result)
-    cleaned = {"critique": f"IF({blank(text)}, NULL, {text})", "status": f"IF({blank(text)}, 'empty', 'ok')"}
+    empty = f"({blank(text)} OR {text} IN ({', '.join(map(literal, _GAP_MARKS))}))"
+    sheet.tell_of_rows(f"{where} AND {empty}", "empty critique", "", "counted as failed and not compared.")
+    cleaned = {"critique": f"IF({empty}, NULL, {text})", "status": f"IF({empty}, 'empty', 'ok')"}
     return Part(CRITIQUES, sheet, {"repeat": "0", **fields, **cleaned}, where)
 
 
-def side_critiques(sheet: Sheet, item_id: str, sides: list[tuple[str, str]]) -> list[Part]:
-    """The texts that a file of verdicts or scores shows, each as (critic, text), if they are consistent."""
+def side_critiques(columns: Columns, item_id: str, sides: list[tuple[str, str]]) -> list[Part]:
+    """The texts that a file of verdicts or scores shows, each as (critic, text).
+
+    A critic has one text for an item. A report does without any others, and a study would lose them.
+    """
+    sheet = columns.sheet
     if len(sides) == 2:
         # A model's two samples against each other are no verdict, and must not cost the other rows' texts.
         (critic_a, text_a), (critic_b, text_b) = sides
         samples = f"{critic_a} = {critic_b} AND {text_a} <> {text_b}"
         sides = [(critic, f"IF({samples}, NULL, {text})") for critic, text in sides]
     every = " UNION ALL ".join(
-        f"SELECT {item_id} AS item, {critic} AS critic, {same_text(text)} AS text FROM {sheet.name}"
+        f"SELECT line, {item_id} AS item, {critic} AS critic, {same_text(text)} AS text FROM {sheet.name}"
         for critic, text in sides
     )
-    query = f"SELECT 1 FROM ({every}) GROUP BY item, critic HAVING count(DISTINCT nullif(text, '')) > 1"
-    if sheet.db.execute(f"{query} LIMIT 1").fetchall():
-        sheet.warn("a critic has several texts for one item, so the texts were left out.")
+    for line, item, critic in sheet.db.execute(
+        f"SELECT max(line), item, critic FROM ({every}) GROUP BY item, critic "
+        "HAVING count(DISTINCT nullif(text, '')) > 1 ORDER BY ALL LIMIT 1"
+    ).fetchall():
+        several = f'"{critic}" has several texts for item "{item}"'
+        if columns.for_study:
+            flags = "--map critique_a= --map critique_b=" if len(sides) == 2 else "--map critique="
+            advice = f"Give each its own item_id, or import the results without their texts: {flags}."
+            raise sheet.fault(line, f"{several}, and a study keeps one. {advice}")
+        sheet.warn(f"{several}, so the report does without the texts.")
         return []
     return [
         critique_part(sheet, {"item_id": item_id, "critic": critic, "critique": text}, f"NOT {blank(text)}")

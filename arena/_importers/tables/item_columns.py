@@ -21,6 +21,7 @@ _PERSONAL = "|".join(map(key, PEOPLE)) + "|(user|client|hashed)?ip(address)?|.*e
 #: These describe a row, even in a file that has one row for each item.
 _OF_A_ROW = "tstamp|timestamp|createdat|updatedat|(g[12])?userprompt"
 _CONVERSATION = "(conversation|conv|dialogue|dialog|thread|chat)id"
+_SUM = r"\s*((grand )?totals?|average|mean)\W*"
 #: More groups than a report shows.
 _MANY = 200
 
@@ -85,6 +86,9 @@ def item_ids(columns: Columns, item: dict[str, str], *, rows_are_items: bool = F
         if key(sheet.headers[index]) == "id" and sheet.select(numbers_rows) == [(True,)]:
             index = None
     if index is not None:
+        last = f"line = (SELECT max(line) FROM {sheet.name})"
+        sums = f"{last} AND regexp_full_match(lower(c{index}), '{_SUM}')"
+        sheet.refuse(sums, "item_id is {}, as in a row that sums up the others. Delete it.", f"c{index}")
         return required_name(sheet, columns.use(index, "item_id"), "item_id")
     if "question" not in item:
         return None

@@ -70,7 +70,7 @@ def read_points(columns: Columns) -> list[Part]:
     }
     parts = [Part(POINTS, sheet, fields)]
     if critique:
-        parts += critiques.side_critiques(sheet, item_id, [(critic, critique)])
+        parts += critiques.side_critiques(columns, item_id, [(critic, critique)])
     return parts + item_columns.item_parts(columns, item_id, item, beside=True)
 
 

@@ -18,8 +18,9 @@ _NAMES = {
     "status": r".*status|state",
     "valid": r"(is|was)?(valid|included?|keep|approved|accepted|blind|anonymous)"
     r"|(passed)?attention(check)?(passed)?",
-    "left_out": r"(is|was)?(excluded?|invalid|skip(ped)?|cancell?ed|spam|duplicate|rejected|discarded)"
-    r"|(is)?deleted|failedattention(check)?|attention(check)?failed",
+    "left_out": r"(is|was|rater|worker|annotator)?(excluded?|rejected)"
+    r"|(is|was)?(invalid|skip(ped)?|cancell?ed|spam|duplicate|discarded|deleted)"
+    r"|failedattention(check)?|attention(check)?failed",
     "failed": r"errored|timedout|exception|error(message|msg)"
     r"|(parse|parsing|api|judge|call)(error|failed|failure)",
     "count": r"(vote)?counts?|freq(uency)?|(n|num)?votes|(sample|vote|row)?weights?|n",
@@ -74,7 +75,7 @@ def _leave_out(sheet: Sheet, where: str, header: str, field: str) -> None:
     if not sheet.first(f"({where}) IS NOT TRUE"):
         raise sheet.fault(None, f'"{header}" marks every row as one to leave out. {advice}')
     if sheet.first(where):
-        sheet.warn_of_rows(where, "row", f' marked in "{header}"', f"left out. {advice}")
+        sheet.tell_of_rows(where, "row", f' marked in "{header}"', f"left out. {advice}")
         sheet.keep(f"({where}) IS NOT TRUE")
 
 

@@ -76,7 +76,7 @@ def _judgements(
     fields |= {"finds_error": finds_error, "status": _status(failed)}
     reader, people = _readers(columns, options)
     is_person = f"{people['rater_kind']} = 'human'" if people else "false"
-    sheet.warn_of_rows(
+    sheet.tell_of_rows(
         f"{where} AND NOT {is_person} AND {failed}",
         "row",
         " with no finds_error",
@@ -112,7 +112,7 @@ def _revisions(columns: Columns, subject: dict[str, str]) -> Part:
     revision = f"IF({blank(text)}, NULL, {text})" if text else "CAST(NULL AS TEXT)"
     correct = cells.yes_or_no(sheet, grade, "revision_correct") if grade else "CAST(NULL AS BIGINT)"
     if grade:
-        sheet.warn_of_rows(f"{correct} IS NULL", "row", " with no revision_correct", "not counted as wrong.")
+        sheet.tell_of_rows(f"{correct} IS NULL", "row", " with no revision_correct", "not counted as wrong.")
     named = columns.take("reviser")
     reviser = cells.names(sheet, named, "reviser") if named else "NULL"
     fields = {

@@ -82,19 +82,19 @@ def read(columns: Columns, options: ReadOptions) -> list[Part]:
     parts += outcomes.read(columns, item_id, critic)
     modifiers.check_repeats(columns, parts[0])
     if text is not None:
-        parts += critiques.side_critiques(sheet, item_id, [(critic, text)])
+        parts += critiques.side_critiques(columns, item_id, [(critic, text)])
     return parts + item_columns.item_parts(columns, item_id, item, beside=True)
 
 
 def _part(columns: Columns, fields: dict[str, str], score: str, where: str) -> Part:
-    columns.sheet.warn_of_rows(f"{where} AND {score} IS NULL", "row", " with no score", "counted as invalid.")
+    columns.sheet.tell_of_rows(f"{where} AND {score} IS NULL", "row", " with no score", "counted as invalid.")
     status = f"IF({score} IS NULL, 'invalid', 'ok')"
     return Part(SCORES, columns.sheet, {**fields, "score": score, "status": status}, where)
 
 
 def _numbers(columns: Columns, cell: str, options: ReadOptions) -> str:
     """A pass is 1, and a fail is 0."""
-    sheet, header = columns.sheet, columns.header(cell)
+    sheet = columns.sheet
     worded = sheet.values(cell, f"TRY_CAST({cell} AS DOUBLE) IS NULL")
     changes: dict[str, Cell] = {
         value: GRADES[label_key(value)] for value in worded if label_key(value) in GRADES
@@ -103,7 +103,7 @@ def _numbers(columns: Columns, cell: str, options: ReadOptions) -> str:
     failures = {"error", "invalid", *(value for value, said in columns.statuses.items() if said == "invalid")}
     changes |= {value: None for value in worded if label_key(value) in failures}
     number = cells.numbers(
-        sheet, sheet.translate(cell, changes), "score", options.decimal, advice=_advice(header)
+        sheet, sheet.translate(cell, changes), "score", options.decimal, advice=_advice(columns)
     )
     number = modifiers.failure_codes(columns, number)
     if graded:
@@ -113,11 +113,8 @@ def _numbers(columns: Columns, cell: str, options: ReadOptions) -> str:
     return number
 
 
-def _advice(header: str) -> str:
-    return (
-        "It may also be pass or fail, yes or no, or true or false. "
-        f'For one of several scores in an object, add --map "score={header}.KEY".'
-    )
+def _advice(columns: Columns) -> str:
+    return f"It may also be pass or fail, yes or no, or true or false.{columns.paths()}"
 
 
 def _direction(columns: Columns) -> str:
@@ -225,5 +222,5 @@ def read_wide(columns: Columns, options: ReadOptions, raters: dict[int, str]) ->
     modifiers.check_repeats(columns, parts[0])
     text = text or item.get("answer")
     if text:
-        parts += critiques.side_critiques(sheet, item_id, [(critic, text)])
+        parts += critiques.side_critiques(columns, item_id, [(critic, text)])
     return parts + item_columns.item_parts(columns, item_id, item, beside=True)

@@ -84,7 +84,7 @@ def read(
         _warn_of_row_numbers(columns, item_id)
     if len(shown) == 2:
         sides = [(critic_a, shown["critique_a"]), (critic_b, shown["critique_b"])]
-        parts += critiques.side_critiques(sheet, item_id, sides)
+        parts += critiques.side_critiques(columns, item_id, sides)
     return parts + item_columns.item_parts(columns, item_id, item, beside=True)
 
 
@@ -108,7 +108,7 @@ def _keep_blind_votes(columns: Columns) -> None:
     if sheet.count(named) == sheet.count():
         raise sheet.fault(None, f"anony is false on every row, so none of its votes was blind. {advice}")
     if sheet.first(named):
-        sheet.warn_of_rows(named, "vote", " with anony false", f"left out as not blind. {advice}")
+        sheet.tell_of_rows(named, "vote", " with anony false", f"left out as not blind. {advice}")
         sheet.keep(f"({named}) IS NOT TRUE")
 
 
@@ -192,7 +192,7 @@ def part(sheet: Sheet, fields: dict[str, str], where: str = "true", *, foreign: 
     fields = {"ordering": "'shown'", **fields, "winner": winner, "status": "'ok'"}
     if {(None,), ("invalid",)} & set(sheet.distinct(winner)):
         if not foreign:
-            sheet.warn_of_rows(
+            sheet.tell_of_rows(
                 f"{where} AND {winner} IS NULL", "row", " with no winner", "counted as invalid."
             )
         fields |= {
