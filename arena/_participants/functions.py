@@ -60,8 +60,8 @@ class Function:
         result = self._call(sample)
         try:
             number = float(result) if isinstance(result, Real | Decimal | np.bool_) else math.nan
-        except (OverflowError, ValueError):
-            number = math.nan
+        except (OverflowError, ValueError) as error:
+            raise CallError(f"The function's result is no usable number: {error!r}") from None
         if not math.isfinite(number):
             raise CallError(f"The function returned {result!r:.60}, not a finite number.")
         return number

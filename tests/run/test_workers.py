@@ -138,7 +138,7 @@ def test_three_workers_and_two_servers_lose_and_double_nothing(provider, study, 
         all_at_work.set()
         list(pool.map(vote, range(6)))
         assert [exit_code(worker) for worker in workers] == [1, 1, 1]  # the fourth item's verdicts failed
-    assert Counter(call.model for call in provider.calls) == {"a": 24, "j": 24 * 6}
+    assert Counter(call.model for call in provider.calls) == {"a": 24, "j": 24 * 6 + 6}  # six follow-ups
     assert len({call.prompt for call in provider.calls}) == provider.count
     stored = "SELECT kind, status, count(*) FROM verdicts JOIN participants ON id = rater GROUP BY 1, 2"
     assert sorted(query(study, stored)) == [
