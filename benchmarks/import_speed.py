@@ -1,6 +1,8 @@
-"""Time and peak memory of importing and exporting verdicts, each as a whole process, and a kill part-way.
+"""CPU time and peak memory of whole commands that import, export and report, and a kill part-way.
 
-python -m benchmarks.import_speed [--verdicts N] [--export]
+python -m benchmarks.import_speed [--verdicts N] [--against CHECKOUT]
+
+With another checkout, each command is run there too, and the ratio of the times is given.
 """
 
 import argparse
@@ -14,6 +16,8 @@ from contextlib import closing
 from pathlib import Path
 from random import Random
 
+CHECKOUT = Path(__file__).parents[1]
+
 
 def write_votes(path, count):
     rng = Random(0)
@@ -25,18 +29,20 @@ def write_votes(path, count):
             stream.write(f"item-{rng.randrange(count // 10 + 1)},critic-{first},critic-{second},{winner}\n")
 
 
-def start(study, *words):
+def start(study, *words, checkout=CHECKOUT):
     study.mkdir(exist_ok=True)
     (study / "arena.toml").touch()
     command = [sys.executable, "-m", "arena", *words, "--study", study]
-    return subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    environment = {**os.environ, "PYTHONPATH": str(checkout)}
+    return subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=checkout, env=environment
+    )
 
 
-def measure(label, study, *words):
-    began = time.perf_counter()
-    _, status, usage = os.wait4(start(study, *words).pid, 0)
+def measure(checkout, study, *words):
+    _, status, usage = os.wait4(start(study, *words, checkout=checkout).pid, 0)
     assert status == 0
-    print(f"{label}: {time.perf_counter() - began:.1f} s, {usage.ru_maxrss / 1024:.0f} MB", flush=True)
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def contents(study):
@@ -66,22 +72,32 @@ def kill_part_way(study, votes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--verdicts", type=int, default=1_000_000)
-    parser.add_argument("--export", action="store_true", help="also export, and import the export")
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="another version to compare with")
     args = parser.parse_args()
+    checkouts = {"own": CHECKOUT, **({"other": args.against.resolve()} if args.against else {})}
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        study, votes = folder / "study", folder / "votes.csv"
+        votes = folder / "votes.csv"
         write_votes(folder / "first.csv", 10)
         write_votes(votes, args.verdicts)
-        start(study, "import", folder / "first.csv").wait()
-        kill_part_way(study, votes)
-        measure("import CSV", study, "import", votes)
-        measure("import it again", study, "import", votes)
-        assert count(study) == args.verdicts + 10
-        if args.export:
-            measure("export JSON Lines", study, "export", folder / "out")
-            measure("import the export", folder / "copy", "import", folder / "out")
-            assert count(folder / "copy") == count(study)
+        for name, checkout in checkouts.items():
+            measure(checkout, folder / name, "import", folder / "first.csv")
+        kill_part_way(folder / "own", votes)
+        for label, study, *words in (
+            ("import a CSV file", "{}", "import", str(votes)),
+            ("import it again", "{}", "import", str(votes)),
+            ("export as JSON Lines", "{}", "export", f"{folder}/{{}}-export"),
+            ("import that export", "{}-copy", "import", f"{folder}/{{}}-export"),
+            ("report on the study", "{}", "report"),
+        ):
+            found = [
+                measure(checkout, folder / study.format(name), *(word.format(name) for word in words))
+                for name, checkout in checkouts.items()
+            ]
+            figures = " against ".join(f"{seconds:.1f} s, {megabytes:.0f} MB" for seconds, megabytes in found)
+            ratio = f": {found[0][0] / found[1][0]:.2f} times the time" if args.against else ""
+            print(f"{label}: {figures}{ratio}", flush=True)
+        assert count(folder / "own") == count(folder / "own-copy") == args.verdicts + 10
 
 
 if __name__ == "__main__":

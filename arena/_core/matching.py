@@ -64,7 +64,7 @@ def comparable(name: str) -> str:
 def subject(table: Table) -> str:
     """SQL for a hash of what a row is about. Joining on it is cheaper than on the key."""
     names = [name for name in table.key if name != "repeat" or table in ONE_PER_KEY]
-    return f"md5_number(to_json([{', '.join(f'CAST({name} AS TEXT)' for name in names)}]))"
+    return f"md5_number(concat_ws(chr(0), {', '.join(names)}))"
 
 
 def matched_columns(table: Table) -> list[str]:
@@ -93,7 +93,7 @@ def content(table: Table) -> str:
         f"printf('%.12g', {name} + 0.0)" if table.columns[name] == REAL else comparable(name)
         for name in _said(table)
     ]
-    number = f"md5_number_lower(concat_ws(chr(31), '', {', '.join(pieces)}))" if pieces else "1"
+    number = f"hash(concat_ws(chr(31), '', {', '.join(pieces)}))" if pieces else "1"
     return f"IF(status = 'ok', {number}, NULL)" if "status" in table.columns else number
 
 

@@ -33,15 +33,17 @@ def _rows(db: Connection, query: str) -> tuple[list[str], Iterator[tuple[Any, ..
 
 
 def _json_lines(db: Connection, query: str) -> Iterator[str]:
-    names, rows = _rows(db, query)
-    nested = [name for name in _JSON_COLUMNS if name in names]
+    """DuckDB writes each row's plain values. Stored JSON follows them, parsed so that NaN becomes null."""
+    names = [row[0] for row in db.execute(f"DESCRIBE {query}").fetchall()]
+    nested = [name for name in names if name in _JSON_COLUMNS]
+    plain = ", ', ', ".join(
+        f"""'"{name}": ', coalesce(to_json({name})::TEXT, 'null')""" for name in names if name not in nested
+    )
     encode = json.JSONEncoder(ensure_ascii=False).encode
-    for row in rows:
-        record = dict(zip(names, row, strict=True))
-        for name in nested:
-            record[name] = record[name] and json.loads(record[name], parse_constant=lambda _: None)
-        line = encode(record)
-        yield line if line.isascii() else line.translate(_LINE_ENDS)
+    for line, *values in _rows(db, f"SELECT {', '.join([f'concat({plain})', *nested])} FROM ({query})")[1]:
+        for name, text in zip(nested, values, strict=True):
+            line += f', "{name}": {encode(text and json.loads(text, parse_constant=lambda _: None))}'
+        yield f"{{{line if line.isascii() else line.translate(_LINE_ENDS)}}}"
 
 
 def write_json_lines(db: Connection, query: str, path: Path) -> None:

@@ -42,19 +42,20 @@ def add_items(observations: Observations, parts: list[Part]) -> None:
         f"{number * _LINES} + min(line) AS spot FROM {part.sheet.name} GROUP BY 1, 2"
         for number, part in enumerate(parts)
     )
+    # Items with the same accounts have the same `history`, and the first of them stands for all.
     observations.db.execute(
-        f"""CREATE TABLE item_mentions AS
-            SELECT item_id, mentions, mentions[1].spot AS spot,
-                   hash(list_transform(mentions, lambda m: m.what)) AS history
-            FROM (SELECT item_id, list_sort(list({{'spot': spot, 'what': what}})) AS mentions
-                  FROM ({mentions}) GROUP BY item_id)"""
+        f"""CREATE TABLE item_mentions AS {mentions};
+            CREATE TABLE item_spots AS
+            SELECT item_id, min(spot) AS spot, hash(sum(what), arg_min(what, spot)) AS history
+            FROM item_mentions GROUP BY item_id"""
     )
     items, dropped = [], set[str]()
     for history, item_id, mentioned in observations.rows(
-        "SELECT history, arg_min(item_id, spot), arg_min(mentions, spot) FROM item_mentions "
-        "GROUP BY history ORDER BY min(spot)"
+        """SELECT history, item_id, list([spot, what]) FROM item_mentions
+           JOIN (SELECT history, arg_min(item_id, spot) AS item_id FROM item_spots GROUP BY history)
+           USING (item_id) GROUP BY ALL ORDER BY min(spot)"""
     ):
-        told = [(parts[m["spot"] // _LINES], m["spot"] % _LINES, accounts[m["what"]]) for m in mentioned]
+        told = [(parts[spot // _LINES], spot % _LINES, accounts[what]) for spot, what in sorted(mentioned)]
         items.append({**_combined(item_id, told, dropped), "history": history})
     observations.warnings += split_items(items) + first_values_kept(dropped)
     loose = {name for part in parts if part.loose for name in part.extras}
@@ -67,11 +68,11 @@ def add_items(observations: Observations, parts: list[Part]) -> None:
     files = ", ".join(literal(f"{part.sheet.label}, {part.sheet.unit} ") for part in parts)
     observations.db.execute(
         f"""CREATE TABLE item_rows AS
-            SELECT row_number() OVER (ORDER BY spot, item_id) - 1 AS ordinal, * EXCLUDE (mentions, history)
-            FROM item_mentions JOIN item_histories USING (history) ORDER BY ordinal;
+            SELECT row_number() OVER (ORDER BY spot, item_id) - 1 AS ordinal, * EXCLUDE (history)
+            FROM item_spots JOIN item_histories USING (history) ORDER BY ordinal;
             CREATE VIEW read_items AS
             SELECT *, [{files}][spot // {_LINES} + 1] || spot % {_LINES} AS place FROM item_rows;
-            DROP TABLE item_mentions; DROP TABLE item_histories"""
+            DROP TABLE item_mentions; DROP TABLE item_spots; DROP TABLE item_histories"""
     )
     observations.places[ITEMS.name] = "read_items"
     observations.add_query(ITEMS, "FROM item_rows")
@@ -106,8 +107,7 @@ def _cells(part: Part) -> list[str]:
 
 def _account(number: int, part: Part) -> str:
     """SQL for a hash that rows share if they say the same of their items."""
-    texts = ", ".join(f"CAST({cell} AS TEXT)" for cell in ("''", *_cells(part)[1:]))
-    return f"md5_number_lower('{number}' || to_json({_cells(part)[0]} || [{texts}]))"
+    return f"hash({number}, {', '.join(_cells(part))})"
 
 
 def _accounts(number: int, part: Part) -> Iterator[tuple[int, Item]]:

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena import ArenaError
-from arena._importers.containers import delimited
+from arena._importers.containers import delimited, json_records
 from arena._importers.read import read
 from tests.importers.made import TABLES, as_csv, as_jsonl, as_records, got, refusal, told, write
 
@@ -302,6 +302,46 @@ def test_the_quick_and_the_careful_reader_agree(tmp_path_factory, cells, end):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "_load_quickly", lambda *_: False)
         assert quick == outcome()
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        '"007"',
+        '"é\\u0000"',
+        '"\\ud83d"',
+        '""',
+        "7.0",
+        "-0.0",
+        "1e-7",
+        "1E3",
+        "0.1",
+        "NaN",
+        "true",
+        "null",
+        "[1]",
+        "1" * 30,
+        '1, "x": 2',
+        '1, "level": 2',
+    ],
+)
+def test_the_quick_and_the_careful_reader_of_json_lines_agree(tmp_path, monkeypatch, value):
+    path = write(
+        tmp_path / "t.jsonl",
+        "".join(f'{{"question": "Q{n}", "level": {v}}}\n' for n, v in enumerate((2.5, value))),
+    )
+
+    def outcome():
+        try:
+            return got("items", "question, metadata", path)
+        except ArenaError as error:
+            return str(error)
+
+    careful = outcome()
+    monkeypatch.setattr(json_records, "_QUICK_FROM", 0)
+    if value in ('"007"', "7.0", "true", "null"):
+        monkeypatch.setattr(json_records, "_rows", None)
+    assert outcome() == careful
 
 
 def test_a_row_of_data_that_holds_column_names_is_not_the_header(tmp_path):

@@ -4,8 +4,6 @@ import codecs
 import re
 from pathlib import Path
 
-import chardet
-
 from arena._core import limits
 from arena._importers.containers.sheet import Sheet, too_long_a_row
 
@@ -21,9 +19,15 @@ def find_encoding(path: Path, sheet: Sheet, named: str | None) -> str:
     """An encoding that decodes the whole file. The one that the user named holds for files with no BOM."""
     with path.open("rb") as stream:
         start = stream.read(2**16)
-    unicode = (*_WITH_BYTE_ORDER_MARK, "utf-8", "utf-16-le", "utf-16-be")
-    guess = chardet.detect(start, include_encodings=unicode, no_match_encoding="utf-8", compat_names=False)
-    encoding = guess["encoding"] or "utf-8"
+    encoding = "utf-8-sig" if start.startswith(codecs.BOM_UTF8) else "utf-8"
+    if b"\0" in start or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        import chardet  # loading it takes as long as reading 100,000 votes
+
+        unicode = (*_WITH_BYTE_ORDER_MARK, "utf-8", "utf-16-le", "utf-16-be")
+        guess = chardet.detect(
+            start, include_encodings=unicode, no_match_encoding="utf-8", compat_names=False
+        )
+        encoding = guess["encoding"] or encoding
     if named and encoding not in _WITH_BYTE_ORDER_MARK:
         encoding = named
     line = _first_bad_line(path, sheet, encoding)
@@ -60,6 +64,8 @@ def _first_bad_line(path: Path, sheet: Sheet, encoding: str) -> int | None:
 
 
 def _legacy_encoding(path: Path, sheet: Sheet, line: int) -> str:
+    import chardet
+
     words: dict[bytes, None] = {}
     with path.open("rb") as stream:
         while len(words) < 2_000 and (chunk := stream.read(2**20) + stream.readline(2**16)):

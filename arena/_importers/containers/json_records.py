@@ -1,6 +1,6 @@
 """JSON Lines, and JSON documents that hold a table.
 
-`json` parses each value. DuckDB's reader refuses code fences, and misses a table inside a document.
+DuckDB reads long, regular JSON Lines. `json` reads the rest, such as lists in cells or a table in a document.
 """
 
 import itertools
@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import duckdb
+
 from arena._core import limits
-from arena._importers.containers.sheet import Cell, NoTable, Sheet, too_deep
+from arena._importers.containers.sheet import Cell, NoTable, Sheet, literal, no_glob, too_deep
 from arena._importers.tables.vocabulary import FIELDS, key, known_columns
 
 Records = Iterator[tuple[int, Any]]
@@ -20,6 +22,8 @@ Records = Iterator[tuple[int, Any]]
 _BETWEEN = re.compile(r"(?:[\s\ufeff]+|(?://|```).*)*")
 #: Keys whose lists belong to one row, and are no table.
 _OF_ONE_ROW = {"messages", "conversation", "conversations", "chosen", "rejected", "games"}
+#: For fewer lines, DuckDB would gain nothing.
+_QUICK_FROM = 2_000
 
 
 def looks_like_json(start: str) -> bool:
@@ -33,7 +37,64 @@ def check_document_size(sheet: Sheet, path: Path) -> None:
 
 
 def load_json(sheet: Sheet, path: Path, encoding: str, mapped: frozenset[str]) -> None:
-    sheet.load_rows(_rows(sheet, _records(sheet, path, encoding, mapped)))
+    if encoding != "utf-8" or not _load_quickly(sheet, path):
+        sheet.load_rows(_rows(sheet, _records(sheet, path, encoding, mapped)))
+
+
+def _load_quickly(sheet: Sheet, path: Path) -> bool:
+    """Load with DuckDB, if every line has the same keys and values that `json` would spell alike."""
+    with path.open("rb") as stream:
+        try:
+            first = _DECODER.decode(stream.readline(2**16).decode())
+        except (ValueError, RecursionError):
+            return False
+        if not isinstance(first, dict) or not 0 < len(first) < 60 or not all(map(str.isidentifier, first)):
+            return False
+        if any(isinstance(value, list | dict) for value in first.values()):
+            return False
+        lines, last = 1, b"\n"
+        for chunk in iter(lambda: stream.read(2**20), b""):
+            lines, last = lines + chunk.count(b"\n"), chunk[-1:]
+    lines += last != b"\n"
+    if lines < _QUICK_FROM:
+        return False
+    paths = ", ".join(literal(f"/{name}") for name in first)
+    cells = []
+    for column in range(len(first)):
+        text, kind = f"texts[{column + 1}]", f"kinds[{column + 1}]"
+        plain_number = rf"regexp_full_match({text}, '-?(0\.0{{0,3}}[1-9]\d*|[1-9]\d{{0,14}}\.\d+)|0\.0')"
+        cells.append(
+            f"""CASE WHEN {kind} = 'VARCHAR' AND NOT contains({text}, chr(0)) THEN nullif({text}, '')
+                     WHEN {kind} IN ('NULL', 'UBIGINT', 'BIGINT', 'BOOLEAN') THEN {text}
+                     WHEN {kind} = 'DOUBLE' AND {plain_number} THEN regexp_replace({text}, '\\.0$', '')
+                     ELSE error('unusual') END AS c{column}"""
+        )
+    # Two sets of bits say which columns of a row hold texts, and which hold numbers or flags.
+    masks = ", ".join(
+        " + ".join(
+            f"IF(kinds[{column + 1}] {test}, {1 << column}::BIGINT, 0)" for column in range(len(first))
+        )
+        for test in ("= 'VARCHAR'", "NOT IN ('VARCHAR', 'NULL')")
+    )
+    try:
+        sheet.load_query(
+            f"""SELECT {", ".join(cells)}, [{masks}] AS holds FROM (
+                    SELECT json_extract_string(json, [{paths}]) AS texts, json_type(json, [{paths}]) AS kinds
+                    FROM read_ndjson_objects({no_glob(path)}, compression = 'uncompressed')
+                    WHERE IF(json_keys(json) = [{", ".join(map(literal, first))}]
+                             AND strlen(json) <= {limits.CELL_CHARACTERS}, true, error('unusual')))""",
+            first_line=1,
+        )
+    except duckdb.Error:
+        return False
+    [(rows, texts, others)] = sheet.select("count(*), bit_or(holds[1]), bit_or(holds[2])")
+    if rows != lines:
+        sheet.unload()
+        return False
+    sheet.headers = list(first)
+    sheet.text_columns = {column for column in range(len(first)) if texts >> column & 1}
+    sheet.json_columns = {column for column in range(len(first)) if others >> column & 1}
+    return True
 
 
 def _rows(sheet: Sheet, records: Records) -> Iterator[tuple[int, list[Cell]]]:

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -26,6 +27,11 @@ class NoTable(ArenaError):
 
 def literal(text: str | None) -> str:
     return "NULL" if text is None else "'" + storable(text).replace("'", "''") + "'"
+
+
+def no_glob(path: Path) -> str:
+    """DuckDB takes these characters for a glob pattern, unless each is in brackets."""
+    return literal(re.sub(r"[*?\[]", r"[\g<0>]", str(path.absolute())))
 
 
 def quoted(text: str | None) -> str:

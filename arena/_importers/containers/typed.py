@@ -1,6 +1,5 @@
 """Tables whose columns have types: DataFrames, Parquet, and the tables of a DuckDB file."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +9,7 @@ import duckdb
 from arena._core import limits
 from arena._core.errors import ArenaError
 from arena._core.text import storable
-from arena._importers.containers.sheet import Cell, Sheet, literal, scratch_name, too_long_a_cell
+from arena._importers.containers.sheet import Cell, Sheet, literal, no_glob, scratch_name, too_long_a_cell
 from arena._importers.sources import check_packing
 from arena._importers.tables.vocabulary import known_columns
 
@@ -59,12 +58,7 @@ def _native(value: object) -> object:
 
 
 def parquet_relation(path: Path) -> str:
-    return f"read_parquet({_no_glob(path)}, hive_partitioning = false)"
-
-
-def _no_glob(path: Path) -> str:
-    """DuckDB takes these characters for a glob pattern, unless each is in brackets."""
-    return literal(re.sub(r"[*?\[]", r"[\g<0>]", str(path.absolute())))
+    return f"read_parquet({no_glob(path)}, hive_partitioning = false)"
 
 
 def load_parquet(sheet: Sheet, path: Path) -> None:
@@ -73,7 +67,7 @@ def load_parquet(sheet: Sheet, path: Path) -> None:
         [(size, mean_cell)] = sheet.db.execute(
             "SELECT sum(total_uncompressed_size), max(total_uncompressed_size / "
             "greatest(row_group_num_rows, 1)) "
-            f"FROM parquet_metadata({_no_glob(path)})"
+            f"FROM parquet_metadata({no_glob(path)})"
         ).fetchall()
         if (mean_cell or 0) > 4 * limits.CELL_CHARACTERS:
             raise sheet.fault(None, too_long_a_cell())

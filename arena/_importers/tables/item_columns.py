@@ -86,9 +86,9 @@ def item_ids(columns: Columns, item: dict[str, str], *, rows_are_items: bool = F
         if key(sheet.headers[index]) == "id" and sheet.select(numbers_rows) == [(True,)]:
             index = None
     if index is not None:
-        last = f"line = (SELECT max(line) FROM {sheet.name})"
-        sums = f"{last} AND regexp_full_match(lower(c{index}), '{_SUM}')"
-        sheet.refuse(sums, "item_id is {}, as in a row that sums up the others. Delete it.", f"c{index}")
+        [(line, last)] = sheet.select(f"max(line), arg_max(c{index}, line)")
+        if re.fullmatch(_SUM, last or "", re.IGNORECASE):
+            raise sheet.fault(line, f'item_id is "{last}", as in a row that sums up the others. Delete it.')
         return required_name(sheet, columns.use(index, "item_id"), "item_id")
     if "question" not in item:
         return None

@@ -263,7 +263,7 @@ def _from_labels(
         side = _named_side(sheet, cell, critic_a, critic_b)
         named = sheet.first(f"{cell} IN ({', '.join(map(literal, unknown))}) AND {side} IS NOT NULL")
         # Among critics called A, B and C, one "C" for a tie must not turn every side into a name.
-        by_name = bool(named) and not all(_two_readings(sheet, cell, side, meanings))
+        by_name = bool(named) and not _two_readings(sheet, cell, side, meanings, all_named=False)
     if by_name:
         sheet.notes.append("The winner is given by its name.")
         side = _named_side(sheet, cell, critic_a, critic_b)
@@ -290,13 +290,14 @@ def _named_side(sheet: Sheet, cell: str, critic_a: str, critic_b: str) -> str:
 
 
 def _two_readings(
-    sheet: Sheet, cell: str, side: str, meanings: Mapping[str, str]
-) -> tuple[tuple[Any, ...] | None, bool]:
-    """The first row whose side label names the opposite critic, and whether any side label names none."""
+    sheet: Sheet, cell: str, side: str, meanings: Mapping[str, str], *, all_named: bool
+) -> tuple[Any, ...] | None:
+    """The first row whose side label names the opposite critic, if `all_named` is true of the side labels."""
     label = sheet.translate(cell, {value: meanings.get(label_key(value)) for value in sheet.values(cell)})
     decided = f"{label} IN ('a', 'b')"
-    crossed = sheet.first(f"{decided} AND {side} <> {label}", cell, label)
-    return crossed, sheet.first(f"{decided} AND {side} IS NULL") is not None
+    if all_named == bool(sheet.select("1", f"WHERE {decided} AND {side} IS NULL LIMIT 1")):
+        return None
+    return sheet.first(f"{decided} AND {side} <> {label}", cell, label)
 
 
 def _refuse_sides_that_may_be_names(
@@ -305,10 +306,9 @@ def _refuse_sides_that_may_be_names(
     """Critics called A and B, or model_1 and model_2, let every row be read in two ways."""
     if not any(label_key(name) in meanings for name in columns.sheet.values(critics[0])):
         return
-    crossed, nameless = _two_readings(
-        columns.sheet, cell, _named_side(columns.sheet, cell, *critics), meanings
-    )
-    if crossed and not nameless:
+    side = _named_side(columns.sheet, cell, *critics)
+    crossed = _two_readings(columns.sheet, cell, side, meanings, all_named=True)
+    if crossed:
         line, label, meaning = crossed
         raise columns.sheet.fault(
             line,

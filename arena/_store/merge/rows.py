@@ -45,7 +45,10 @@ def merge_rows(
         completed = _complete(writing, observations, table)
     if table is VERDICTS:
         completed = _mark_shuffled(writing, observations)
-    db.execute(f"CREATE OR REPLACE TABLE merge_added AS {unmatched(table, 'merge_old', 'merge_new')}")
+    added = "SELECT rowid AS position, NULL::BIGINT AS replaces, false AS differs FROM merge_new"
+    if observations.rows("FROM merge_old LIMIT 1"):
+        added = unmatched(table, "merge_old", "merge_new")
+    db.execute(f"CREATE OR REPLACE TABLE merge_added AS {added}")
     [(incoming, new, replacing, differing)] = observations.rows(
         "SELECT (SELECT count(*) FROM merge_new), count(*), count(replaces), count(*) FILTER (differs) "
         "FROM merge_added"
