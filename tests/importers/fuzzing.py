@@ -176,7 +176,8 @@ def damaged(rng, folder):
             )
         case 5:
             spoiled = _spoil_records(rng, records)
-            return pd.DataFrame(spoiled, dtype=object)
+            with pd.option_context("future.infer_string", False):  # or pandas itself refuses some names
+                return pd.DataFrame(spoiled, dtype=object)
         case _:
             return write(path, "".join(json.dumps(record) + "\n" for record in _spoil_records(rng, records)))
 

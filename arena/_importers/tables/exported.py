@@ -133,6 +133,9 @@ def _check_rows(sheet: Sheet, table: Table, fields: dict[str, str]) -> None:
     if "rater" in fields:
         sheet.refuse_values(fields["rater"], POOLS, "rater is {}, the name of a pool in reports. Rename it.")
     if table is POINTS:
+        reading = ", ".join(fields[name] for name in table.key)
+        again = f"SELECT max(line) FROM {sheet.name} GROUP BY {reading} HAVING count(*) > 1"
+        sheet.refuse(f"line IN ({again})", "an earlier row has this entry too. Delete one, or export again.")
         point, number = fields.get("point", "NULL"), fields.get("point_number", "NULL")
         sheet.refuse(
             f"({point} IS NULL) <> ({number} IS NULL) OR ({point} IS NOT NULL AND {fields['status']} <> "
