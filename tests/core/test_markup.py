@@ -93,7 +93,7 @@ def test_no_letter_is_lost_and_nothing_can_load(text):
 
 @pytest.mark.parametrize("render", ["plain", "markdown"])
 def test_code_and_sums_in_right_to_left_text_read_from_left_to_right(render):
-    text = "اكتب i++ ثم (انظر f(x)) في C#. الناتج: 10 - 3 = 7."
+    text = "اكتب i++ ثم (انظر f(x)) في C#. | سيدني | 5 ملايين | الناتج: 10 - 3 = 7."
     assert re.findall('<bdi dir="ltr">(.*?)</bdi>', to_html(text, render)) == [
         "i++",
         "f(x)",

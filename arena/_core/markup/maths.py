@@ -113,7 +113,7 @@ def _mathml(found: re.Match[str]) -> str | None:
     if not drawn.strip() or any(map(str.isalnum, Counter(typed) - Counter(drawn))):
         return None
     pieces = (tostring(piece, encoding="unicode", short_empty_elements=False) for piece in _pieces(root))
-    return f'<span class="formula {display}" dir="ltr">{"".join(pieces)}</span>'
+    return f'<span class="formula is-{display}" dir="ltr">{"".join(pieces)}</span>'
 
 
 def _join_negations(root: Element) -> None:

@@ -21,7 +21,7 @@ _CODE = re.compile(r"`[^`\n]*`")
 _SHARE_OF_WORDS = 0.4
 _LATIN_RUN = re.compile("[ -~À-ɏ−≠≤≥]+")
 _PLAIN_WORDS = re.compile(r"[\w\s.,:;!?%'\"]*|\W|[*#]+")
-_LEAD = re.compile(r"(?:\d+[.)] |[-*+] |[.,:;!?)\]} ])*")
+_LEAD = re.compile(r"(?:\d+[.)] |[-+] |\*+ |[.,:;!?)\]}| ])*")
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -69,7 +69,7 @@ def _without_outer_signs(text: str, start: int, end: int) -> tuple[int, int]:
         elif first in _BRACKETS and surplus[_BRACKETS[first]] < 0:
             surplus[_BRACKETS[first]] += 1
             start += 1
-        elif last in " .,:;!?":
+        elif last in " .,:;!?|":
             end -= 1
         else:
             break

@@ -18,7 +18,7 @@ from arena._config.study import Config
 from arena._core.markup import to_html
 from arena._core.text import percent
 from arena._participants.case import Row
-from arena._participants.judge import _comparison as comparison_of
+from arena._participants.judge import comparison_of
 from arena._store.database import StoreError
 from arena._voting.action import CHOICES
 from arena._voting.screens import blinded
@@ -89,8 +89,8 @@ class PlayPage:
         outputs = [self._form, self._view, self._item, *self._cards, self._message, self._votes]
         outputs += [self._reveal, self._again, self._round]
         quiet: dict[str, Any] = {"outputs": outputs, "show_progress": "hidden"}
-        answer = boxes[1:] or [gr.State("")]
-        begin.click(self._play, [boxes[0], *answer], api_name="play", **quiet)
+        answer = boxes[1] if with_answer else gr.State("")
+        begin.click(self._play, [boxes[0], answer], api_name="play", **quiet)
         for choice, button in buttons.items():
             inputs = [self._round, gr.State(choice)]
             button.click(self._vote, inputs, api_name=f"vote_{choice}", **quiet)
@@ -104,7 +104,7 @@ class PlayPage:
                 **self._clear(),
                 self._form: gr.update(visible=False),
                 self._view: gr.update(visible=True),
-                self._item: self._part("item", round_.item),
+                self._item: self._part("item", round_.item, round_.visitor.pseudonym),
                 **self._while_writing(round_, 0),
             }
             async for seconds in _ticks(writing):

@@ -11,6 +11,7 @@ import signal
 import socket
 import sys
 import threading
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -84,7 +85,7 @@ def _app(folder: StudyFolder, arena: LiveArena) -> FastAPI:
     return app
 
 
-def _examples(folder: StudyFolder) -> list[tuple[str, ...]]:
+def _examples(folder: StudyFolder) -> Sequence[Sequence[str]]:
     """The study's own, or else some of the shipped example's."""
     needs_answer = folder.config.compare == "critiques"
     with folder.database.read() as reading:

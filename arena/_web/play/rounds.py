@@ -73,9 +73,6 @@ class Round:
     shown_at: float | None = None
     vote: str | None = None
 
-    def __deepcopy__(self, _memo: object) -> "Round":
-        return self  # Gradio copies state, and the critics hold locks and models
-
 
 class LiveArena:
     def __init__(self, folder: StudyFolder, max_cost: float) -> None:

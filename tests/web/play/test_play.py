@@ -128,8 +128,8 @@ def test_texts_past_the_limits_and_a_restless_visitor_call_no_model(site):
 
 def test_rounds_stay_out_of_the_studys_own_work_and_results_and_can_be_erased(site, cli, tmp_path):
     player = Player(site.url)
-    player.play("My secret question?")
-    pseudonym = re.search(r"person-\w+", player.vote("a"))[0]
+    pseudonym = re.search(r"person-\w+", player.play("My secret question?"))[0]
+    player.vote("a")
     voter = Voter(site.url, "paid")
     assert voter.start()["total"] == 3  # the study's own three items
     voter.vote("a")

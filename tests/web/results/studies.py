@@ -46,7 +46,11 @@ def rich_study(path, toml=""):
     path.mkdir()
     (path / "arena.toml").write_text(toml)
     items = pd.DataFrame({"item_id": IDS, "answer": "5", "answer_correct": [n % 2 == 0 for n in range(30)]})
-    items["question"] = ["Summarize the following post", "Résous l'Équation", *["What is 2 + 2?"] * 28]
+    items["question"] = [
+        "Summarize the following post",
+        "Résous l'Équation",
+        *(f"What is {n} + 2?" for n in range(28)),
+    ]
     items["category"] = ["post_summary"] * 10 + ["math"] * 20
     texts = {HERON: TEXT, IBIS: "It is wrong.", LLAMA: "The **sum** is off by one, so check it again."}
     work = pd.DataFrame(itertools.product(IDS, CRITICS), columns=["item_id", "critic"])

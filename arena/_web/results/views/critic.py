@@ -62,4 +62,4 @@ def _claim(tables: Tables, row: Row) -> Claim | None:
     """That the rater prefers whichever of the two won more."""
     sides = (row["critic"], row["opponent"]) if row["win_rate"] > 0.5 else (row["opponent"], row["critic"])
     test = pair_test(tables.evidence, row["rater"], *sides)
-    return test and beats(tables.evidence, test, preference_only=True)
+    return beats(tables.evidence, test, preference_only=True) if test else None

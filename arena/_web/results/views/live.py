@@ -13,6 +13,7 @@ from arena._report.findings import findings
 from arena._report.formats.data import records
 from arena._run.status import status
 from arena._store.browse import filling, skips
+from arena._store.crowd import rounds
 from arena._voting.action import SKIP_REASONS
 from arena._voting.payments import Payment, payment_list
 from arena._voting.words import Words
@@ -40,6 +41,7 @@ def show(visit: Visit) -> Answer:
     voting, words = folder.config.voting, Words(folder.path, folder.config)
     with folder.database.read() as reading:
         filled = filling(reading, voting.votes_per_comparison or 1)
+        play_cost = rounds.spent(reading)
         payments, skipped = payment_list(reading, voting), skips(reading)
     work, fault = None, None
     try:
@@ -66,6 +68,7 @@ def show(visit: Visit) -> Answer:
         skip_counts=Counter(skip.reason for skip in skipped).most_common(),
         skip_words={reason: words(f"skipping.{reason}") for reason in SKIP_REASONS},
         rounds=int(visit.catalog.is_played.sum()),
+        play_cost=play_cost,
         work=work,
         fault=fault,
         links=visit.links(),
