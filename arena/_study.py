@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from arena._analysis.options import Crowd, Method, Options, PanelMethod, Swap
+from arena._core.errors import ArenaError, UsageError
 from arena._core.keywords import checks_keywords
-from arena._core.records import CRITIQUES, ITEMS, SCORES, VERDICTS, Kind, Table
+from arena._core.records import CRITIQUES, ITEMS, POOLS, SCORES, TRUTH, VERDICTS, Kind, Table
 from arena._core.text import listed
 from arena._importers.options import Decimal, ReadOptions
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
+    from collections.abc import Callable, Collection, Mapping, Sequence
 
     import pandas as pd
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from arena._report.report import Report
     from arena._run.result import RunResult
     from arena._run.status import Status
+    from arena._run.until import Until
     from arena._scaffold.adding import Functions
     from arena._store.merge.merge import Imported
 
@@ -80,7 +82,10 @@ def analyze(
     from arena._report.report import Report  # last: the command line loads it while the files are read
 
     return Report(
-        observations, analysis, title=_title([*sources, *reading.human_sources]), reading_notes=notes
+        observations,
+        _for(observations, analysis),
+        title=_title([*sources, *reading.human_sources]),
+        reading_notes=notes,
     )
 
 
@@ -225,6 +230,7 @@ class Study:
         max_cost: float | None = None,
         batch: bool = False,
         reread: bool = False,
+        until: str | None = None,
     ) -> RunResult:
         """As `arena run`: do all missing critiques, verdicts, scores and revisions.
 
@@ -234,13 +240,19 @@ class Study:
             max_cost: Stop before this run's spend passes so many dollars.
             batch: Use providers' batch APIs, at half the price. It waits for them, up to a day.
             reread: Only read the stored replies again. The result's `warnings` say what changed.
+            until: A claim, such as "new>old". Items are taken in a random order until it or its opposite is
+                supported. The result's `settled` says whether one is, and its `finding` says which.
         """
         from arena._run.reread import reread_all
         from arena._run.run import run
 
+        folder = self._with_functions()
+        if reread and until is not None:
+            raise UsageError("--reread makes no call, so --until has nothing to stop. Give one of them.")
         if reread:
-            return reread_all(self._with_functions(), dry_run=dry_run)
-        return run(self._with_functions(), dry_run=dry_run, limit=limit, max_cost=max_cost, batch=batch)
+            return reread_all(folder, dry_run=dry_run)
+        rule = None if until is None else _stopping_rule(folder, until)
+        return run(folder, dry_run=dry_run, limit=limit, max_cost=max_cost, batch=batch, until=rule)
 
     def audit(
         self, *, sample: int | None = None, dry_run: bool = False, max_cost: float | None = None
@@ -295,7 +307,8 @@ class Study:
             style_control: Rate at equal length, Markdown and politeness.
             panel: How three or more judges are pooled.
             crowd: Whether intervals cover the choice of people too. The default does from two people up.
-            anytime: Give intervals that stay valid however often you look.
+            anytime: Give intervals that stay valid however often you look. A study that `until` stopped
+                early always gets these.
             holdout: The share of the items to keep out of tuning a judge.
             bootstrap: Take the ratings' intervals from this many resamples of the items.
             seed: For resamples, shuffles and folds.
@@ -310,7 +323,7 @@ class Study:
         observations = self._observations()
         if shuffled:
             observations.mark_shuffled()
-        return Report(observations, analysis, title=self.path.resolve().name)
+        return Report(observations, _for(observations, analysis), title=self.path.resolve().name)
 
     def export(
         self, path: str | os.PathLike[str], *, format: str | None = None, rater: str | None = None
@@ -348,6 +361,51 @@ def _options(kind: type[T], arguments: Mapping[str, Any]) -> T:
     """The options of that kind among a function's arguments."""
     names = [field.name for field in dataclasses.fields(kind)]
     return kind(**{name: arguments[name] for name in names if name in arguments})
+
+
+def _for(observations: Observations, options: Options) -> Options:
+    """Data that end where a look at them said so need the test that holds at any look."""
+    stopped = observations.rows(
+        "SELECT 1 FROM participants WHERE contains(settings, '\"sequential\": true') LIMIT 1"
+    )
+    return dataclasses.replace(options, anytime=True) if stopped else options
+
+
+def _stopping_rule(folder: StudyFolder, claim: str) -> Until:
+    """A claim that names no critic of the study is refused here, before anything is paid for."""
+    from arena._analysis.claims.parsing import parse_claim
+    from arena._analysis.evidence import Evidence
+    from arena._report.report import Report
+    from arena._run.configured import study_observations
+    from arena._run.until import Look, Until
+
+    if not isinstance(claim, str):
+        raise UsageError('until takes a claim, such as "new>old".')
+    config, stored = folder.config, study_observations(folder)
+    names = stored.rows("SELECT role, name FROM participants")
+    critics = [*config.critics, *(name for role, name in names if role == "critic")]
+    raters = [
+        *config.judges,
+        *config.scorers,
+        *POOLS,
+        TRUTH,
+        *(name for role, name in names if role == "rater"),
+    ]
+    rater, critic, rival = parse_claim(claim, critics, raters)
+    opposite = f"{f'{rater}:' if rater else ''}{rival}>{critic}"
+
+    def look(items: Collection[str] | None) -> Look:
+        where = {} if items is None else {"item_id": list(items)}
+        try:
+            report = Report(study_observations(folder), Options(anytime=True, where=where))
+            found = [report.require(claim), report.require(opposite)]
+        except ArenaError as error:  # such as a critic that has no comparison yet
+            return Look(False, str(error))
+        telling = max(found, key=lambda each: (each.met, each.status == "contested"))
+        return Look(telling.met, telling.sentence)
+
+    clusters = Evidence(stored, Options()).observations.rows("SELECT item_id, cluster FROM clusters")
+    return Until(dict(clusters), look)
 
 
 def _title(sources: Sequence[Source]) -> str:

@@ -31,6 +31,7 @@ def study_observations(folder: StudyFolder, raw: bool = False) -> Observations:
         metrics = {name: scorer.metric for name, scorer in folder.config.scorers.items()}
         everyone = [_marked_reader(participant, metrics) for participant in everyone]
         observations = copy_study(reading, everyone, moves(reading, folder.config.criteria), raw=raw)
+    observations.attention_failures = folder.config.voting.attention_failures
     in_use = {(participant.role, participant.name) for participant in everyone if participant.current}
     for old in dict.fromkeys(participant_ids.replaced):
         if (old.role, old.name) not in in_use and old.role not in ("answerer", "planter"):

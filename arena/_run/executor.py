@@ -13,6 +13,7 @@ from arena._run.batches.batcher import Batcher, Batching
 from arena._run.batches.sender import Context
 from arena._run.plan import Forecast, Plan
 from arena._run.task_runner import Notify, Shared, TaskCounters, TaskRunner
+from arena._run.until import Until
 from arena._store.runs.writer import Writer
 
 #: After Ctrl-C, calls in flight get this long to come back: they are paid for either way.
@@ -25,19 +26,26 @@ class Executor:
     def __init__(
         self,
         plan: Plan,
-        ids: Sequence[str],
+        waves: Sequence[Sequence[str]],
         forecast: Forecast,
         max_cost: float | None,
         notify: Notify,
         batches: Batching,
+        until: Until | None = None,
     ) -> None:
+        """Each wave of items is finished before the next begins. `forecast` is that of them all."""
         self.counters = [
             TaskCounters(task, counts.due)
             for task, counts in zip(plan.tasks, forecast.job_counts, strict=True)
         ]
         self.over_budget = False
+        #: The items whose waves were finished, and whether they settled the claim.
+        self.sample: list[str] = []
+        self.settled = False
         self._plan = plan
-        self._ids = ids
+        self._waves = waves
+        self._until = until
+        self._ids: Sequence[str] = ()  # of the present wave
         self._forecast = forecast
         self.max_cost = max_cost
         self._notify = notify
@@ -46,6 +54,7 @@ class Executor:
         self._runners: list[TaskRunner] = []
         self._error: BaseException | None = None
         self._stopping = False
+        self._has_work_left = False  # such as calls in a batch that could not be collected
         self._interrupts = 0
 
     @property
@@ -92,7 +101,7 @@ class Executor:
         due = {counter.task: counter.due for counter in self.counters if self._batching != "ignore"}
         self._batcher = batcher = Batcher(due, context, sending=self._batching == "send")
         shared = Shared(self._plan, writer, scheduler, batcher, self._notify_unless_failed, asyncio.Lock())
-        working = asyncio.create_task(self._rounds(shared))
+        working = asyncio.create_task(self._all_waves(shared))
         try:
             deadline = None
             while not (await asyncio.wait([working], timeout=0.05))[0]:
@@ -109,9 +118,26 @@ class Executor:
             await scheduler.close()
             await batcher.close()
 
-    async def _rounds(self, shared: Shared) -> None:
+    async def _all_waves(self, shared: Shared) -> None:
+        for wave in self._waves:
+            self._ids = wave
+            if self._until is None:
+                await self._rounds(shared, self._forecast)
+                continue
+            forecast = await asyncio.to_thread(self._count)
+            for counter, counts in zip(self.counters, forecast.job_counts, strict=True):
+                counter.due = counter.finished + counts.due
+            await self._rounds(shared, forecast)
+            halted = any(counter.stopped is not None for counter in self.counters)
+            if self._stopping or halted or self._scheduler.budget.exhausted or self._has_work_left:
+                return
+            self.sample += self._ids
+            self.settled = await asyncio.to_thread(self._until.is_settled, self.sample)
+            if self.settled:
+                return
+
+    async def _rounds(self, shared: Shared, forecast: Forecast) -> None:
         """One round is enough, unless other runs hold claims or batches are open. Then it repeats."""
-        forecast = self._forecast
         await shared.batcher.refresh()
         while not self._stopping:
             await self._round(shared, forecast)
@@ -127,6 +153,7 @@ class Executor:
             elif has_batches and not again:
                 await shared.batcher.wait()
             elif forecast == before and not again:
+                self._has_work_left = any(counts.ready for counts in forecast.job_counts)
                 return
 
     async def _round(self, shared: Shared, forecast: Forecast) -> None:
@@ -152,9 +179,12 @@ class Executor:
         for model in {endpoint.model for endpoint in runner.task.endpoints} - needed:
             self._scheduler.release(model)
 
-    def _recount(self) -> Forecast:
+    def _count(self) -> Forecast:
         with self._plan.folder.database.read() as reading:
-            forecast = self._plan.forecast(reading, self._ids)
+            return self._plan.forecast(reading, self._ids)
+
+    def _recount(self) -> Forecast:
+        forecast = self._count()
         for counter, counts in zip(self.counters, forecast.job_counts, strict=True):
             counter.finished = max(counter.finished, counter.due - counts.due)
         return forecast

@@ -10,6 +10,7 @@ from arena._core.records import Kind, Role, fingerprint, shown_name
 from arena._folder import StudyFolder
 from arena._participants.model import StudyContext
 from arena._participants.respondent import Respondent
+from arena._run.until import SEQUENTIAL
 from arena._store import criteria as wordings
 from arena._store.database import Transaction
 from arena._store.participants import Participant, find, participants, register
@@ -52,7 +53,9 @@ class ParticipantIds:
         if before and before.version != version:
             self.replaced.append(before)
         if self._writing:
-            stored = None if settings is None else {**settings, **(notes or {})}
+            earlier = json.loads(before.settings or "{}") if before and before.version == version else {}
+            kept = {SEQUENTIAL: True} if SEQUENTIAL in earlier else {}
+            stored = None if settings is None else {**settings, **(notes or {}), **kept}
             found = register(self.transaction, role, name, version, kind=kind, settings=stored)
         else:
             found = find(self.transaction, role, name, version) or -1 - len(self.new)

@@ -53,6 +53,9 @@ class RunResult(Work):
     warnings: tuple[str, ...]
     #: For a dry run, the least and the most that the models with a known price should cost.
     cost_range: tuple[float, float] | None = None
+    #: With `until`: whether the claim or its opposite is supported, and what was found and saved.
+    settled: bool = False
+    finding: str = ""
 
 
 def work_row(task: Task, counts: JobCounts, endpoint: Endpoint | None = None) -> dict[str, Any]:

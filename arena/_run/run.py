@@ -29,6 +29,7 @@ from arena._run.reread import recover
 from arena._run.result import RunResult, work_row
 from arena._run.task_runner import TaskCounters
 from arena._run.tasks.study import study_tasks
+from arena._run.until import Until, mark_sequential
 from arena._store.database import Transaction
 from arena._store.runs import batches, work
 from arena._store.runs.errors import original_id
@@ -37,6 +38,7 @@ _NONE_RIGHT = (
     "The planter has no answer to work on: it takes those that are known to be right and have no twin. "
     f"Import the items with `--set answer_correct=true`, or name a truth scorer in {CONFIG_FILE}."
 )
+_AT_MOST = "That is the most that it can take: it stops once the claim or its opposite is supported."
 _NONE_KNOWN = (
     "has nothing to match points to. Import known errors, or items with a reference_critique, an error_step "
     "or answer_correct, or add a [planter]."
@@ -50,6 +52,7 @@ def run(
     limit: int | None = None,
     max_cost: float | None = None,
     batch: bool = False,
+    until: Until | None = None,
     progress: bool = True,
 ) -> RunResult:
     """With `progress`, progress and warnings go to standard error as they come."""
@@ -63,6 +66,7 @@ def run(
         max_cost=max_cost,
         progress=progress,
         check=check,
+        until=until,
         batching="send" if batch else "collect",
     )
 
@@ -132,6 +136,7 @@ def perform(
     max_cost: float | None = None,
     progress: bool = True,
     batching: Batching = "ignore",
+    until: Until | None = None,
     check: Callable[[Plan, Forecast], list[str]] = lambda plan, forecast: [],
 ) -> RunResult:
     """`check` is called before any write or model call. It may raise, or return warnings."""
@@ -144,7 +149,8 @@ def perform(
             everything = plan.item_ids(reading)
             whole = plan.forecast(reading, everything)
             warnings = [*check(plan, whole), *participant_ids.changes()]
-            ids = everything if limit is None else _next_items(reading, plan, whole)[:limit]
+            waves = _waves(reading, plan, everything, whole, limit, until, batching)
+            ids = [item_id for wave in waves for item_id in wave]
             forecast = whole if limit is None else plan.forecast(reading, ids)
             busy = [task for task, counts in zip(plan.tasks, forecast.job_counts, strict=True) if counts.due]
             first_calls = {task: check_prompts(reading, plan, task, ids) for task in busy}
@@ -163,23 +169,72 @@ def perform(
             if dry_run:
                 planned = estimate(reading, plan, whole, ids, prices)
                 warnings += [*planned.warnings, *(open_batch_notices(reading) if has_batches else [])]
-                return replace(planned, warnings=tuple(warnings))
+                return replace(planned, warnings=tuple(warnings), finding=_AT_MOST if until else "")
 
         # Changed settings become the current version only after every check has passed.
         with folder.database.write() as writing:
             participant_ids = ParticipantIds(writing, writing=True)
             plan = Plan(folder, participant_ids, build(participant_ids), started)
+            if until and busy:
+                mark_sequential(writing, {owner for task in plan.tasks for owner in task.owners})
         with Display(shown=progress, warnings=warnings) as display:
-            executor = Executor(plan, ids, forecast, max_cost, display.warn, batching)
-            if busy or has_batches:
+            executor = Executor(plan, waves, forecast, max_cost, display.warn, batching, until)
+            if busy or has_batches or until:
                 executor.work(lambda: display.update(executor.counters, executor.waiting))
             with folder.database.read() as reading:
                 whole = plan.forecast(reading, everything) if busy else whole
                 left_open = open_batch_notices(reading) if has_batches or batching == "send" else []
                 for sentence in [*_closing_warnings(reading, whole, executor), *left_open]:
                     display.warn(sentence)
+                saved = None
+                if executor.settled:
+                    by_label = {(each.label, each.model): price for each, price in prices.items()}
+                    ends = [each for task in plan.tasks for each in task.endpoints]
+                    prices = {each: by_label.get((each.label, each.model)) for each in ends}
+                    saved = estimate(reading, plan, whole, whole.unfinished, prices)
+    is_whole = not any(counts.states["left"] for counts in whole.job_counts)
+    if is_whole and busy and batching != "ignore":  # no look has decided how many items there are
+        with folder.database.write() as writing:
+            mark_sequential(writing, None)
     rows = [_spent_row(*pair) for pair in zip(executor.counters, whole.job_counts, strict=True)]
-    return RunResult(rows, False, set(whole.unfinished).isdisjoint(ids), tuple(display.warnings))
+    complete = executor.settled or set(whole.unfinished).isdisjoint(ids)
+    finding = _finding(until, len(executor.sample), whole, None if is_whole else saved) if until else ""
+    return RunResult(rows, False, complete, tuple(display.warnings), None, executor.settled, finding)
+
+
+def _waves(
+    reading: Transaction,
+    plan: Plan,
+    everything: list[str],
+    whole: Forecast,
+    limit: int | None,
+    until: Until | None,
+    batching: Batching,
+) -> list[list[str]]:
+    """The items to take, in the groups that are finished one after the other."""
+    if until is None:
+        return [everything if limit is None else _next_items(reading, plan, whole)[:limit]]
+    waves, unfinished = until.waves(everything, batched=batching == "send"), set(whole.unfinished)
+    due = [item_id for wave in waves for item_id in wave if item_id in unfinished]
+    if limit is None or len(due) <= limit:
+        return waves
+    last = next(number for number, wave in enumerate(waves) if due[limit] in wave)
+    return [*waves[:last], *filter(None, [waves[last][: waves[last].index(due[limit])]])]
+
+
+def _finding(until: Until, sampled: int, whole: Forecast, saved: RunResult | None) -> str:
+    """What a run with `until` found and, if it stopped early, what the rest would have taken."""
+    look = until.look(None)
+    if saved is None:
+        is_whole = not any(counts.states["left"] for counts in whole.job_counts)
+        if look.settled and not is_whole:
+            return "Not settled yet: the items taken in a random order are too few. Run again to go on."
+        return f"{'All items are done' if is_whole else 'Not settled yet'}. {look.sentence}"
+    cost = f", or about {dollars(saved.cost)}" if saved.cost else ""
+    return (
+        f"Stopped after {sampled:,} of {counted(whole.items, 'item')}. {look.sentence}\n"
+        f"That saved {counted(saved.calls, 'call')}{cost}."
+    )
 
 
 def _announce(folder: StudyFolder, endpoints: Iterable[Endpoint]) -> None:

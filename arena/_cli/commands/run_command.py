@@ -21,6 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--batch", action="store_true", help="use providers' batch APIs: half the price, within a day"
     )
     parser.add_argument("--limit", type=int, metavar="N", help="finish only the next N unfinished items")
+    parser.add_argument(
+        "--until",
+        metavar="CLAIM",
+        help="take items in a random order, and stop once a claim such as 'new>old', or its opposite, is "
+        "supported",
+    )
     parser.add_argument("--reread", action="store_true", help="read stored replies again, and make no call")
 
 
@@ -42,6 +48,7 @@ def run(args: argparse.Namespace) -> int:
             max_cost=args.max_cost,
             batch=args.batch,
             reread=args.reread,
+            until=args.until,
         )
     if args.reread and not args.dry_run:
         result("\n".join([*outcome.warnings, ""]))
@@ -58,6 +65,8 @@ def show(outcome: "RunResult") -> int:
         least, most = outcome.cost_range or (0, 0)
         bounds = f" Expect between {dollars(least)} and {dollars(most)}." if most else ""
         result(f"Dry run: it would take {spend(outcome, estimated=True)}.{bounds} No call was made.")
+        if outcome.finding:
+            result(outcome.finding)
         warn(outcome.warnings)
         return 0
     left = sum(row["left"] for row in outcome.rows)
@@ -67,7 +76,9 @@ def show(outcome: "RunResult") -> int:
         if left or failed
         else "Nothing is left to do."
     )
-    result(f"This run: {spend(outcome)}. {state}")
+    result(f"This run: {spend(outcome)}.{'' if outcome.settled else f' {state}'}")
+    if outcome.finding:
+        result(outcome.finding)
     return 0 if outcome.complete else 1
 
 
