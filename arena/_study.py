@@ -242,6 +242,10 @@ class Study:
             reread: Only read the stored replies again. The result's `warnings` say what changed.
             until: A claim, such as "new>old". Items are taken in a random order until it or its opposite is
                 supported. The result's `settled` says whether one is, and its `finding` says which.
+
+        The result has `complete`, `calls`, `cost` (None if a price is unknown), `warnings`, a dry run's
+        `cost_range`, and `work`, the printed table as a DataFrame. In that, `done`, `failed` and `left` are
+        the study's, while calls, tokens and cost are this run's.
         """
         from arena._run.reread import reread_all
         from arena._run.run import run
@@ -264,7 +268,11 @@ class Study:
         return audit(self._with_functions(), sample=sample, dry_run=dry_run, max_cost=max_cost)
 
     def status(self) -> Status:
-        """As `arena status`: the work done, failed and left, the votes and the spend."""
+        """As `arena status`: the work done, failed and left, the votes and the spend.
+
+        The result has `work`, `calls` and `cost` for the whole study, with `items`, `votes`, `voters`,
+        `runs`, `batches` (a sentence on each open one), `rate` (results a second) and `seconds_left`.
+        """
         from arena._run.status import status
 
         return status(self._with_functions())

@@ -1,4 +1,4 @@
-"""The examples of docs/python.md, run as they are written."""
+"""The examples of docs/guides/python.md, run as they are written."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-PAGE = Path(__file__).parents[2] / "docs" / "python.md"
+PAGE = Path(__file__).parents[2] / "docs" / "guides" / "python.md"
 
 
 @pytest.mark.slow
@@ -21,4 +21,4 @@ def test_the_python_pages_examples_run(provider, monkeypatch, tmp_path):
         # The mock's model has no price, which a budget needs.
         exec(block.replace("http://127.0.0.1:8000/v1", provider.url).replace("max_cost=5", ""), names)
     assert names["text"] == "Wrong: it is 42."
-    assert set(names["study"].status().work.name) == {"mine", "rule", "judge", "strong"}
+    assert set(names["study"].status().work.name) == {"mine", "rule", "strong"}
