@@ -57,7 +57,9 @@ class Comparisons:
 
     def involve(self, *critics: int) -> BoolArray:
         """Which rows have all of these critics in them."""
-        return np.logical_and.reduce([(self.critic == code) | (self.opponent == code) for code in critics])
+        return np.asarray(
+            np.all([(self.critic == code) | (self.opponent == code) for code in critics], axis=0)
+        )
 
     def outcome_for(self, critic: int) -> FloatArray:
         return np.where(self.critic == critic, self.outcome, 1 - self.outcome)

@@ -24,11 +24,8 @@ from arena._stats.arrays import BoolArray, FloatArray, IntArray
 
 T = TypeVar("T")
 
-#: The people who failed two or more attention checks, and at least a quarter of theirs.
-INATTENTIVE = """(
-    SELECT rater FROM checks WHERE check_kind = 'attention' GROUP BY rater
-    HAVING sum(1 - passed) >= greatest(2, count(*) / 4)
-)"""
+#: The people who failed as many attention checks as end a submission, and at least a quarter of theirs.
+INATTENTIVE = "(FROM inattentive)"
 
 
 class Evidence:
@@ -56,6 +53,9 @@ class Evidence:
         self._results: dict[Callable[[Evidence], Any], Any] = {}
         observations.db.execute(
             f"""
+            CREATE OR REPLACE TABLE inattentive AS
+                SELECT rater FROM checks WHERE check_kind = 'attention' GROUP BY rater
+                HAVING sum(1 - passed) >= greatest({source.attention_failures:d}, count(*) / 4);
             CREATE OR REPLACE VIEW counted_raters AS
                 SELECT name AS rater, kind FROM participants
                 WHERE role = 'rater' AND coalesce(excluded, 0) = 0 AND name NOT IN {INATTENTIVE};
@@ -68,7 +68,7 @@ class Evidence:
                 SELECT item_id, row_number() OVER (ORDER BY item_id) - 1 AS code
                 FROM (SELECT item_id FROM verdicts UNION SELECT item_id FROM scores
                       UNION SELECT item_id FROM judgements UNION SELECT item_id FROM human_judgements
-                      UNION SELECT item_id FROM points);
+                      UNION SELECT item_id FROM points UNION SELECT item_id FROM answer_scores);
             """
         )
         define_clusters(observations)

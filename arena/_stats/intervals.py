@@ -18,6 +18,8 @@ UNSEEN_ITEMS = 2.0
 #: The prior behind anytime-valid intervals is worth this many items. They are narrowest at eight times that.
 _ANYTIME_ITEMS = 5.0
 
+_MANY_UNUSUAL = 30
+
 Number = TypeVar("Number", float, FloatArray)
 
 
@@ -161,16 +163,20 @@ class _Clustered(NamedTuple):
 def _clustered(
     value: FloatArray, weight: FloatArray, clusters: IntArray, groups: IntArray, n_groups: int
 ) -> _Clustered:
-    span = int(clusters.max(initial=0)) + 1
-    cells, cell = np.unique(groups.astype(np.int64) * span + clusters, return_inverse=True)
-    size, total = np.bincount(cell, weight), np.bincount(cell, weight * value)
-    group, size, total = cells[size > 0] // span, size[size > 0], total[size > 0]
+    cell = clusters.astype(np.int64) * n_groups + groups
+    group, size, total = groups, weight, weight * value
+    # Comparisons come sorted, with one row for each item and pair, and then need no grouping.
+    if not np.all(cell[1:] > cell[:-1]):
+        cells, cell = np.unique(cell, return_inverse=True)
+        group, size, total = cells % n_groups, np.bincount(cell, size), np.bincount(cell, total)
+    if not size.all():
+        group, size, total = group[size > 0], size[size > 0], total[size > 0]
 
     def summed(per_cell: ArrayLike) -> FloatArray:
         return np.bincount(group, np.asarray(per_cell), n_groups).astype(float)
 
-    share = size / summed(size)[group]
-    mean = summed(total) / summed(size)
+    sizes = summed(size)
+    share, mean = size / sizes[group], summed(total) / sizes
     deviation = total / size - mean[group]
     several = np.bincount(group, minlength=n_groups) > 1
     # A cluster pulls the mean towards itself, so its deviation is scaled up (Bell and McCaffrey's CR2).
@@ -188,9 +194,16 @@ def _wilson(rate: FloatArray, n: FloatArray, t: FloatArray) -> tuple[FloatArray,
 
 
 def _unusual_items(deviation: FloatArray, group: IntArray, n_groups: int) -> IntArray:
-    """How many of each group's items differ from its commonest value. Deviations lie within ±1."""
+    """How many of each group's items differ from its commonest value. Deviations lie within ±1.
+
+    From `_MANY_UNUSUAL` up, where the count no longer matters, it may be an underestimate.
+    """
+    sides = [np.bincount(group, side, n_groups) for side in (deviation > 1e-6, deviation < -1e-6)]
+    at_least = np.minimum(*sides).astype(np.int64)
+    few = (at_least < _MANY_UNUSUAL)[group]
+    deviation, group = deviation[few], group[few]
     steps = np.rint(np.clip(deviation, -1, 1) * 2**28).astype(np.int64) + 2**29
     keys, alike = np.unique(group << 30 | steps, return_counts=True)
     commonest = np.zeros(n_groups, dtype=np.int64)
     np.maximum.at(commonest, keys >> 30, alike)
-    return np.bincount(group, minlength=n_groups) - commonest
+    return np.asarray(np.maximum(np.bincount(group, minlength=n_groups) - commonest, at_least))

@@ -132,7 +132,10 @@ def _by_ratings(_: Evidence) -> dict[str, PairTests]:
 
 
 def _observed(evidence: Evidence, rater: str, rows: Comparisons) -> PairTests:
-    key, pair = np.unique(_pair_keys(rows), return_inverse=True)
+    n = len(evidence.critics)
+    cell = rows.critic * n + rows.opponent
+    met = np.bincount(cell) > 0
+    key, pair = key_of(0, *np.divmod(np.flatnonzero(met), n)), (np.cumsum(met) - 1)[cell]
     crowd, anytime = crowd_behind(evidence, rater, rows), evidence.options.anytime
     rate = mean_intervals(
         rows.outcome, rows.cluster, pair, len(key), weights=rows.weight, crowd=crowd, anytime=anytime
@@ -177,7 +180,8 @@ def _corrected(evidence: Evidence, key: IntArray, p_alone: FloatArray) -> tuple[
 
 
 def _counts(rows: Comparisons, pair: IntArray, n_pairs: int) -> IntArray:
-    return np.array([np.bincount(pair[rows.label == label], minlength=n_pairs) for label in (1, 0.5, 0)])
+    result = (2 - 2 * rows.label).astype(np.int64)
+    return np.bincount(3 * pair + result, minlength=3 * n_pairs).reshape(-1, 3).T
 
 
 def _pair_keys(rows: Comparisons) -> IntArray:
