@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -47,7 +49,7 @@ def test_the_public_names_are_few():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_runs_a_study_outside_the_checkout(tmp_path, source):
+def test_an_installed_copy_runs_the_tutorial_outside_the_checkout(tmp_path, source):
     from tests.provider import Provider
 
     pip = ["-m", "pip", "--quiet"]
@@ -61,27 +63,28 @@ def test_an_installed_copy_runs_a_study_outside_the_checkout(tmp_path, source):
         lacking("a git checkout")
     site = tmp_path / "site"
     python(*pip, "install", *alone, "--no-compile", "--target", site, package)
-    outside = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(site), "OPENAI_API_KEY": "none"}}
+    tutorial = (CHECKOUT / "docs" / "tutorial.md").read_text()
+    (tmp_path / "items.csv").write_text(re.findall(r"(?s)```csv\n(.*?)```", tutorial)[0])
+    lines = "".join(re.findall(r"(?s)```sh\n(.*?)```", tutorial)).splitlines()
+    commands = [shlex.split(line) for line in lines if not line.startswith("export")]
 
     def answer(call):
-        if call.model != "judge":
-            return f"A {call.model} critique."
+        if "[[A]]" not in call.prompt:
+            return f"A {'blunt' if 'mini' in call.model else 'sharp'} critique."
         return "[[A]]" if call.prompt.index("A sharp critique") < call.prompt.index("A blunt") else "[[B]]"
 
     with Provider(answer) as provider:
+        variables = {"PYTHONPATH": str(site), "OPENAI_API_KEY": "none", "OPENAI_BASE_URL": provider.url}
+        outside = {"cwd": tmp_path, "env": {**os.environ, **variables}}
         program = f"""
-import arena, json, pathlib
-from arena._core.assets import shipped
-assert shipped("data").is_relative_to({str(site)!r}), shipped("data")
-study = arena.Study.create("s", critic=["openai/sharp", "openai/blunt"], judge="openai/judge")
-toml = pathlib.Path("s/arena.toml")
-toml.write_text(toml.read_text().replace("\\nmodel =", '\\napi_base = "{provider.url}"\\nmodel ='))
-study.import_files(shipped("data") / "items.jsonl")
-assert study.run(limit=3).complete
+import os
 from arena._cli.main import main
-assert main(["report", "--study", "s", "-o", "report.html"]) == 0
+from arena._core.assets import shipped
+assert shipped("data").is_relative_to({str(site)!r}) and (shipped("data") / "items.jsonl").exists()
+for program, *words in {commands}:
+    assert not (os.chdir(*words) if program == "cd" else main(words)), words
 """
         python("-c", program, **outside)
-    report = python(site / "bin" / "arena", "report", "--study", "s", "--format", "json", **outside)
+    report = python(site / "bin" / "arena", "report", "--study", "my-study", "--format", "json", **outside)
     best = json.loads(report)["leaderboard"][0]
-    assert (best["critic"], best["comparisons"]) == ("sharp", 3)
+    assert (best["critic"], best["comparisons"]) == ("large", 12)
