@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 TORCH := $(shell grep '^torch==' constraints.txt)
 
-.PHONY: demo example check test lint
+.PHONY: demo example check test lint docs
 
 demo: .venv/.local
 	$(BIN)/arena demo
@@ -24,6 +24,11 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Writes the generated reference, then builds the manual in build/site and checks its links.
+docs: .venv/.dev
+	$(BIN)/python -m docs.generate
+	$(BIN)/mkdocs build
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'

@@ -17,15 +17,24 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
         "--map",
         action="append",
         metavar="FIELD=COLUMN",
-        help="the column that holds a field (question=Task), the columns of a wide sheet "
-        "(critique=Ann,Bo), or a winner's label (a=1); FIELD= says there is none; repeatable",
+        help="the column that holds a field (question=Task, score=scores.overall), the columns of a wide "
+        "sheet (critique=Ann,Bo), or what a value means (a=1, invalid=-1); FIELD= says there is none; "
+        "repeatable",
     )
-    group.add_argument("--encoding", metavar="NAME", help="the text encoding (default: detected)")
-    group.add_argument("--sheet", metavar="NAME", help="read only this sheet of a workbook")
+    group.add_argument(
+        "--encoding", metavar="NAME", help="the encoding of files with no byte-order mark (default: detected)"
+    )
+    group.add_argument(
+        "--sheet", metavar="NAME", help="read only this sheet of a workbook, by name or number"
+    )
     group.add_argument(
         "--rater", metavar="NAME", help="the rater of files with no rater column (default: the file's stem)"
     )
-    group.add_argument("--kind", choices=get_args(Kind), help="what the raters are (default: judge)")
+    group.add_argument(
+        "--kind",
+        choices=get_args(Kind),
+        help="what the raters are, in files with no rater_kind or where all have one (default: judge)",
+    )
     group.add_argument(
         "--human", action="append", metavar="FILE", help="also read this file, as people's; repeatable"
     )

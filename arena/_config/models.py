@@ -52,13 +52,22 @@ class PriceSection(Section):
 class CallingSection(Section):
     """How a model is reached and paced. Changing these keys makes no new version of a critic or judge."""
 
+    #: The server's address, if it is not the provider's own.
     api_base: str | None = None
+    #: The variable that holds the key, if it is not the provider's usual one, such as `OPENAI_API_KEY`.
     api_key_env: str | None = None
+    #: Calls at once. For an embedded model it is the size of a batch, and 16 by default.
     concurrency: int = Field(8, ge=1)
+    #: Requests a minute, spaced evenly. Sections with the same model, address and key share the lowest.
     rpm: float | None = Field(None, gt=0)
+    #: Tokens a minute, shared as `rpm` is.
     tpm: float | None = Field(None, gt=0)
+    #: Tries of one call, for transient errors.
     attempts: int = Field(8, ge=1)
+    #: Seconds for one try.
     timeout: float = Field(300, gt=0)
+    #: `{ input = X, output = Y }` in dollars per million tokens, and perhaps `cached_input`. The default is
+    #: from litellm's table.
     price: PriceSection | None = None
 
     @field_validator("api_base")
@@ -81,9 +90,12 @@ class CallingSection(Section):
 
 
 class ModelSection(CallingSection):
+    #: A litellm name such as `openai/gpt-5.4`, or `local/NAME` for an embedded model. A section with a
+    #: `function`, or with a metric that needs no model or has a default one, may leave it out.
     model: str = Field(min_length=1)
-    #: The model that a deployment or a proxy serves under a name of its own. It is kept among the params.
+    #: The model that a deployment or a proxy serves under a name of its own, such as `gpt-5.4`.
     base_model: str | None = Field(None, min_length=1)
+    #: Sent with each call, over the prompt's own: `temperature`, `max_tokens`, `seed` and so on.
     params: dict[str, Any] = Field(default_factory=dict, validate_default=True)
 
     @field_validator("params")
@@ -101,7 +113,9 @@ def checked_function(address: str | None) -> str | None:
 
 class ModelOrFunction(ModelSection):
     model: str  # empty for a function
+    #: `file.py:name`, a Python function that takes the place of `model`.
     function: str | None = None
+    #: Its model family, for the self-preference probe. The default comes from `model`.
     family: str | None = None
     _given: Callable[..., object] | None = PrivateAttr(None)
 
@@ -137,19 +151,23 @@ class ModelOrFunction(ModelSection):
 
 
 class CriticSection(ModelOrFunction):
-    prompt: str | None = None  # "critique", or "answer" in a study of answers
+    #: A prompt's name or path. The default is `critique`, or `answer` in a study that compares answers.
+    prompt: str | None = None
 
 
 class AnswererSection(ModelSection):
+    #: A prompt's name or path.
     prompt: str = "answer"
 
 
 class ReviserSection(ModelSection):
+    #: A prompt's name or path.
     prompt: str = "revise"
 
 
 class PlanterSection(ModelOrFunction):
-    prompt: str | None = None  # "plant", or "embedded_plant" for an embedded model
+    #: A prompt's name or path. The default is `plant`, or `embedded_plant` for an embedded model.
+    prompt: str | None = None
 
 
 class MarkersSection(Section):
@@ -180,12 +198,18 @@ class MarkersSection(Section):
 
 
 class JudgeSection(ModelOrFunction):
+    #: Whether it names the better of two, gives its token probabilities for them, or scores each one.
     mode: Literal[*JUDGE_MODES] = "pairwise"  # type: ignore[valid-type]
+    #: A prompt's name or path. The default has the mode's name.
     prompt: str | None = None
+    #: Verdicts for each pair and order, or scores for each critique. Leave `seed` unset.
     repeats: int = Field(1, ge=1)
+    #: Shows the item's `reference_answer`, where it has one.
     show_reference: bool = False
-    #: Neither of these two is part of a judge's version.
+    #: What it writes in place of `[[A]]`: lists under `a`, `b` and `tie`, or under `score`. It is no part of
+    #: the judge's version.
     markers: MarkersSection | None = None
+    #: Judges only the pairs that people compared. It is no part of the judge's version.
     only: Literal["voted"] | None = None
 
     @model_validator(mode="after")
@@ -207,8 +231,12 @@ class JudgeSection(ModelOrFunction):
 
 
 class RunSection(Section):
+    #: Which pairs of critics are judged on an item: every pair, each critic against `baseline`, a random
+    #: `pairs_per_item`, or that many where the ranking is least sure.
     pairing: Literal["all", "baseline", "sample", "adaptive"] = "all"
+    #: The critic that every other one meets, with `pairing = "baseline"`.
     baseline: str | None = None
+    #: How many pairs are judged on each item, where `pairing` takes only some.
     pairs_per_item: int | None = Field(None, ge=1)
     #: Critics that get no more work. What is stored about them stays.
     retired: list[str] = Field(default_factory=list)

@@ -112,23 +112,40 @@ class Example(Section):
 
 
 class ScorerSection(ModelSection):
+    #: The name of a built-in metric or reader.
     metric: str | None = None
+    #: `file.py:name`, a Python function that takes the place of `metric`.
     function: str | None = None
+    #: What is scored. A critique is compared with `reference_critique`, and an answer with
+    #: `reference_answer`.
     target: Literal["critique", "answer"] = "critique"
+    #: Shown in the report.
     description: str | None = None
+    #: Named, coloured grades, each from its `min` up: `[{ name = "good", min = 0.7, color = "green" }]`.
     bands: list[Band] = Field(default_factory=list)
 
     model: str = ""  # none, or the metric's default
+    #: A prompt's name or path, for a model-graded metric. The default is the metric's own.
     prompt: str | None = None
+    #: Which figure is the score, for ROUGE, BERTScore and `statement_f1`.
     measure: Literal["f1", "precision", "recall"] = "f1"
+    #: The stemmer's language for `meteor_no_synonyms`, such as `spanish`.
     language: str | None = None
+    #: The layer whose vectors `bertscore` compares. The default is its authors' choice for the model.
     layer: int | None = Field(None, ge=0)
+    #: The yes-or-no question that the metric `aspect` asks.
     aspect: str = ""
+    #: A model's keys, for the embeddings of `answer_correctness` and `answer_relevancy`.
     embedder: ModelSection = Field(default_factory=lambda: ModelSection.model_validate({"model": _EMBEDDER}))
+    #: In `answer_correctness`, the weight of the statements' F1 against the embeddings' similarity.
     f1_weight: float = Field(0.75, ge=0, le=1)
+    #: Several models for `choice_logprob` to ask, in place of `model`.
     models: list[str] = Field(default_factory=list)
+    #: Solved questions that `choice_logprob` shows first, each with `question`, `choices` and `key`.
     examples: list[Example] = Field(default_factory=list)
+    #: For a function or an `aspect`: whether a higher score is the better one.
     higher_is_better: bool = True
+    #: For a function: a text that lacks one of these is skipped.
     needs: list[Literal["input", "context", "reference"]] = Field(default_factory=list)
 
     @property

@@ -28,18 +28,27 @@ _CREDENTIALS = re.compile(r"\bpostgres(ql)?://|://[^/\s:@]+:[^/\s@]+@|\bsk-[\w-]
 class Config(RunSection):
     """The keys of `RunSection`, such as `pairing`, go at the top of the file."""
 
+    #: What the contestants write: critiques of the items' answers, or answers to their questions.
     compare: Literal["critiques", "answers"] = "critiques"
+    #: A PostgreSQL address, in place of `study.db`. The variable `ARENA_DATABASE` overrides it.
     database: str | None = None
     #: The scorer that says whether an answer, or a revision, is right.
     truth: str | None = None
-    #: The questions that are asked besides the overall one, by name.
+    #: A section: the questions that are asked besides the overall one, as `name = "Which critique ...?"`.
     criteria: dict[str, str] = Field(default_factory=dict)
+    #: A section: the model that answers items which came with a question alone.
     answerer: AnswererSection | None = None
+    #: A section: the model that rewrites each answer after each critique, and after none.
     reviser: ReviserSection | None = None
+    #: A section: the model or function that gives each right answer a twin with one planted error.
     planter: PlanterSection | None = None
+    #: A section for each critic.
     critics: dict[str, CriticSection] = Field(default_factory=dict)
+    #: A section for each judge.
     judges: dict[str, JudgeSection] = Field(default_factory=dict)
+    #: A section for each scorer or reader.
     scorers: dict[str, ScorerSection] = Field(default_factory=dict)
+    #: A section: the rules of the voting site.
     voting: VotingSection = Field(default_factory=lambda: VotingSection.model_validate({}))
 
     def code_files(self) -> dict[str, list[str]]:

@@ -86,7 +86,8 @@ class Observations:
 
     def append_rows(self, name: str, rows: Sequence[Sequence[object]]) -> None:
         """Add rows from a study to a side table, which has their columns in their order."""
-        cells, lists = [], []
+        cells: list[str] = []
+        lists = []
         for described, column in zip(self.rows(f"DESCRIBE {name}"), zip(*rows, strict=True), strict=True):
             parsed = f"""from_json(?, '["{described[1]}"]')"""
             # Many columns hold one value throughout, which need travel only once.

@@ -10,6 +10,7 @@ import pandas as pd
 
 from arena import ArenaError
 from arena._core.records import TABLES as ALL_TABLES
+from arena._core.text import storable
 from arena._importers.read import read
 from arena._store.merge.merge import merge
 from arena._store.opening import open_database
@@ -176,8 +177,8 @@ def damaged(rng, folder):
             )
         case 5:
             spoiled = _spoil_records(rng, records)
-            with pd.option_context("future.infer_string", False):  # or pandas itself refuses some names
-                return pd.DataFrame(spoiled, dtype=object)
+            # pandas itself refuses half a surrogate pair in a column's name.
+            return pd.DataFrame([{storable(n): v for n, v in row.items()} for row in spoiled], dtype=object)
         case _:
             return write(path, "".join(json.dumps(record) + "\n" for record in _spoil_records(rng, records)))
 

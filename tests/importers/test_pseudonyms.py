@@ -14,7 +14,7 @@ ADDRESS = "arena_user_203.0.113.7"
 PLAIN = f"person-{hashlib.sha256(ADDRESS.encode()).hexdigest()[:12]}"
 
 
-@pytest.fixture(params=["question_id", "note"], ids=["with items", "with ids made from the rows"])
+@pytest.fixture(params=["question_id", ""], ids=["with items", "with ids made from the rows"])
 def votes(tmp_path, request):
     return write(
         tmp_path / "t.csv", f"{request.param},model_a,model_b,winner,judge\nq1,x,y,model_a,{ADDRESS}\n"

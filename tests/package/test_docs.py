@@ -1,21 +1,35 @@
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from arena._analysis.table_list import TABLE_SPECS
-from arena._cli.main import COMMANDS, build_parser
+from arena._cli.main import build_parser
+from docs import generate
 
 CHECKOUT = Path(__file__).parents[2]
-PAGES = [CHECKOUT / "README.md", CHECKOUT / "data" / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
-MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+PAGES = [CHECKOUT / "README.md", CHECKOUT / "data" / "README.md", *sorted((CHECKOUT / "docs").rglob("*.md"))]
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(CHECKOUT)))
 
 
-@each_page
-def test_links_lead_somewhere(page):
+def test_the_manual_builds_and_its_links_and_anchors_lead_somewhere(tmp_path):
+    command = [sys.executable, "-m", "mkdocs", "build", "--site-dir", tmp_path]
+    done = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_generated_reference_is_that_of_the_code():
+    stale = [path.name for path, text in generate.pages().items() if path.read_text(encoding="utf-8") != text]
+    assert stale == [], "run `make docs`"
+
+
+@pytest.mark.parametrize("name", ["README.md", "CHANGELOG.md", "data/README.md"])
+def test_links_from_outside_the_manual_lead_somewhere(name):
+    page = CHECKOUT / name
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         found = page.parent / target if target else page
         assert found.exists(), target
@@ -32,14 +46,8 @@ def test_commands_in_code_blocks_are_accepted(page):
             assert build_parser(words[0]).parse_args(words).command == words[0]
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_every_flag_is_in_the_manual(cli, command):
-    flags = set(re.findall(r"(?<![\w-])--[a-z][\w-]+", cli(command, "--help").out))
-    assert {flag for flag in flags if not re.search(rf"{flag}(?![\w-])", MANUAL)} == set()
-
-
 def test_every_table_is_in_the_manual():
-    page = (CHECKOUT / "docs" / "reports.md").read_text(encoding="utf-8")
+    page = (CHECKOUT / "docs" / "reference" / "tables.md").read_text(encoding="utf-8")
     assert [name for name in TABLE_SPECS if f"`{name}`" not in page] == []
 
 

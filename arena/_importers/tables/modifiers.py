@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from arena._core import limits
-from arena._importers.containers.sheet import Cell, Sheet, literal
+from arena._importers.containers.sheet import Sheet, literal
 from arena._importers.tables import cells
 from arena._importers.tables.columns import Columns, label_key
 from arena._importers.tables.part import Part
@@ -239,7 +239,7 @@ def swap_sides(columns: Columns, fields: dict[str, str], *, by_name: bool) -> di
 def _swapped(columns: Columns, index: int, fields: dict[str, str], *, explicit: bool) -> str | None:
     """SQL for the rows that were shown the other way round. None if the column is about something else."""
     sheet, cell, name = columns.sheet, f"c{index}", columns.keys[index]
-    meanings: dict[str, Cell] = {**_SWAPS}
+    meanings = dict(_SWAPS)
     if "first" in name:
         if not sheet.first(f"{cell} NOT IN ({fields['critic_a']}, {fields['critic_b']})"):
             return f"{cell} = {fields['critic_b']}"
