@@ -73,3 +73,15 @@ def test_a_persons_label_counts_once_beside_several_judges_rows(tmp_path):
 def test_map_names_the_columns_of_several_raters(tmp_path):
     path = write(tmp_path / "t.csv", "item_id,critic,heron,wren\n1,x,3,4\n")
     assert got("scores", "rater, score", path, map={"score": "heron,wren"}) == [("heron", 3), ("wren", 4)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "question,answer,ground_truth,score\n2+2?,5,4,0\n",
+        "question,prediction,gold\nIs it so?,yes,no\n",
+        "id,generator,problem,label\n1,m,Why?,1\n",
+    ],
+)
+def test_a_right_answer_beside_its_question_is_nobodys_score(tmp_path, text):
+    assert got("scores", "*", write(tmp_path / "t.csv", text)) == []

@@ -15,12 +15,11 @@ from arena._importers.tables.vocabulary import FIELDS, FLAGS, GRADES, MODEL, key
 _GRADE = r"(score|label|grade|verdict|rating|result|pass(ed)?|passfail|judge?ment|decision|eval|says)?"
 _PEOPLE = r"humans?|people|person|expert|annotator|reviewer|manual"
 #: The keys of a wide sheet's columns, such as "human_label" and "LLM judge".
-_OF_PEOPLE = re.compile(
-    rf"{_GRADE}(by)?({_PEOPLE})+\d*{_GRADE}\d*|(gold|true)(label|score)|gold|truth|groundtruth"
-)
-_OF_A_JUDGE = re.compile(
-    rf".*(judge|grader|evaluator).*|{_GRADE}(llm|auto|model){_GRADE}|predict(ed|ion){_GRADE}"
-)
+_OF_PEOPLE = re.compile(rf"{_GRADE}(by)?({_PEOPLE})+\d*{_GRADE}\d*")
+_OF_A_JUDGE = re.compile(rf".*(judge|grader|evaluator).*|{_GRADE}(llm|auto){_GRADE}")
+#: Beside a question, these may as well be its right answer and a model's answer.
+_MAY_BE_OF_PEOPLE = re.compile(r"(gold|true)(label|score)|gold|truth|groundtruth|label")
+_MAY_BE_OF_A_JUDGE = re.compile(rf"(model|predict(ed|ion)){_GRADE}")
 _NO_GRADE = re.compile(
     r".*(id|name|version|confidence|prob(ability)?|tokens|cost|latency|seconds|time|agrees?)"
 )
@@ -55,14 +54,15 @@ def matches(columns: Columns) -> bool:
 
 
 def _find_pass_or_fail(columns: Columns) -> bool:
-    if columns.has("critic") and "score" not in columns.chosen and not outcomes.matches(columns):
-        if columns.has("critique") or (item_columns.has_item(columns) and columns.has("answer")):
-            return False
-        found = [index for index in columns.unclaimed() if columns.keys[index] in map(key, _PASS_OR_FAIL)]
-        found = [index for index in found if _holds(columns, index, words=True)]
-        if len(found) == 1:
-            columns.chosen["score"] = found
-    return columns.has("score")
+    if "score" in columns.chosen or not columns.has("critic") or outcomes.matches(columns):
+        return False
+    if columns.has("critique") or (item_columns.has_item(columns) and not columns.named("critic")):
+        return False
+    found = [index for index in columns.unclaimed() if columns.keys[index] in map(key, _PASS_OR_FAIL)]
+    found = [index for index in found if _holds(columns, index, words=True)]
+    if len(found) == 1:
+        columns.chosen["score"] = found
+    return len(found) == 1
 
 
 def read(columns: Columns, options: ReadOptions) -> list[Part]:
@@ -145,25 +145,26 @@ def rater_columns(columns: Columns) -> dict[int, str]:
     """In a sheet with a column of scores for each rater, those columns and the kind of each."""
     if "score" in columns.chosen:
         chosen = columns.chosen["score"]
-        kinds = {index: "human" if _OF_PEOPLE.fullmatch(columns.keys[index]) else "judge" for index in chosen}
+        of_people = re.compile(f"{_OF_PEOPLE.pattern}|{_MAY_BE_OF_PEOPLE.pattern}")
+        kinds = {index: "human" if of_people.fullmatch(columns.keys[index]) else "judge" for index in chosen}
         return kinds if len(chosen) > 1 else {}
     free = [index for index in columns.unclaimed() if not _NO_GRADE.fullmatch(columns.keys[index])]
-    people = [index for index in free if _OF_PEOPLE.fullmatch(columns.keys[index])]
-    named = [
-        index
-        for index in free
-        if _OF_A_JUDGE.fullmatch(columns.keys[index]) or MODEL.search(columns.sheet.headers[index])
-    ]
-    named = [index for index in named if index not in people and _holds(columns, index)]
-    people = people or [index for index in free if named and columns.keys[index] == "label"]
-    people = [index for index in people if _holds(columns, index)]
+    asks = item_columns.has_item(columns)
+
+    def scored(sure: re.Pattern[str], unsure: re.Pattern[str]) -> list[int]:
+        found = [i for i in free if sure.fullmatch(columns.keys[i]) and _holds(columns, i)]
+        maybe = [i for i in free if unsure.fullmatch(columns.keys[i])]
+        return found or [i for i in maybe if _holds(columns, i, words=asks, flags=not asks)]
+
+    people = scored(_OF_PEOPLE, _MAY_BE_OF_PEOPLE)
     if not people:
         return {}
     plain = map(key, ("score", *FIELDS["score"], *_PASS_OR_FAIL))
     others = [index for index in free if index not in people]
-    judges = (
-        named or [i for name in plain for i in others if columns.keys[i] == name and _holds(columns, i)][:1]
-    )
+    models = [i for i in others if MODEL.search(columns.sheet.headers[i]) and _holds(columns, i)]
+    judges = sorted({*scored(_OF_A_JUDGE, _MAY_BE_OF_A_JUDGE), *models} - {*people})
+    if not judges and columns.keys[people[0]] != "label":
+        judges = [i for name in plain for i in others if columns.keys[i] == name and _holds(columns, i)][:1]
     judges = judges or [index for index in others if _holds(columns, index, words=True, flags=False)]
     return dict.fromkeys(judges, "judge") | dict.fromkeys(people, "human") if judges else {}
 
