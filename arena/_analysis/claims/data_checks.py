@@ -21,7 +21,7 @@ from arena._core.records import HUMANS, PANEL, TRUTH
 from arena._core.text import counted, listed, percent
 from arena._stats.arrays import BoolArray, IntArray
 from arena._stats.intervals import ALPHA, critical_value
-from arena._stats.ratings.games import chance
+from arena._stats.ratings.games import Games, chance
 from arena._stats.ratings.sandwich import gap_variance
 
 #: Two critics' items differ if this share of them would have to change category to match.
@@ -84,12 +84,31 @@ def failures(lead: Lead) -> Doubt | None:
     found = failures_against(lead)
     if found is None:
         return None
-    games = lead.games.followed_by(found.games)
-    if lead.games.covariates is not None:
-        games = replace(games, covariates=np.pad(lead.games.covariates, ((0, len(found.games)), (0, 0))))
-    setback = lead.setback(games, lead.crowd)
-    cause = f"{found.what}, and with those counted against {lead.name} {setback}"
-    return Doubt(cause, "Running the failed work again would settle it.") if setback else None
+    # A failure between two rivals can go to only one of them at a time.
+    for each in [lead, *(replace(lead, rivals=[rival]) for rival in _within_reach(lead, found.games))]:
+        own = found if each is lead else failures_against(each) or found
+        games = lead.games.followed_by(own.games)
+        if lead.games.covariates is not None:
+            games = replace(games, covariates=np.pad(lead.games.covariates, ((0, len(own.games)), (0, 0))))
+        setback = lead.setback(games, lead.crowd, each.rivals)
+        if setback:
+            cause = f"{own.what}, and with those counted against {lead.name} {setback}"
+            return Doubt(cause, "Running the failed work again would settle it.")
+    return None
+
+
+def _within_reach(lead: Lead, failed: Games) -> list[int]:
+    """The rivals who might close the gap if they won all their failed comparisons with other rivals."""
+    between = failed.take((failed.critic != lead.critic) & (failed.opponent != lead.critic)).played.sum(
+        axis=1
+    )
+    if len(lead.rivals) < 2:
+        return []
+    fit, wins = fits(lead.evidence)[lead.rater].fit, lead.games.wins
+    # The most that a critic's log-odds of winning can move, doubled to be safe.
+    gain, loss = (np.log1p(failed.played.sum(axis=1) / (wins.sum(axis=side) + 0.5)) for side in (1, 0))
+    margin = fit.gap[lead.critic] - 3 * fit.gap_errors[0][lead.critic] - 2 * (gain + loss[lead.critic])
+    return [rival for rival in lead.rivals if between[rival] and margin[rival] < 0]
 
 
 def like_with_like(lead: Lead) -> Doubt | None:

@@ -97,7 +97,7 @@ class Lead:
             return f"nothing links {self.name} and {rival}"
         lead = f"the lead over {rival}" if len(self.rivals) > 1 else "the lead"
         if worst.win_rate < 0.5 and worst.p_value < ALPHA:
-            return f"{self.name} loses to {rival} (a win rate of {percent(worst.win_rate)})"
+            return f"the lead goes to {rival} ({percent(1 - worst.win_rate)})"
         return f"{lead} is {'unsettled' if worst.win_rate > 0.5 else 'gone'} ({percent(worst.win_rate)})"
 
     def worst_result(

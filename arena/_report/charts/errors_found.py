@@ -48,4 +48,4 @@ def _background(axes: Axes) -> None:
         recall = f1 * precision / (2 * precision - f1)
         axes.plot(precision, recall, color="#8a8f98", linewidth=0.7, linestyle="--")
         axes.text(100, recall[-1] + 2, f"F1 {f1}", ha="right", va="bottom", size=7.5, color="#5b616b")
-    axes.set(xlabel="Precision: points that match a known error, %", ylabel="Known errors found, %")
+    axes.set(xlabel="Precision, %", ylabel="Known errors found, %")

@@ -150,6 +150,13 @@ def judge_fails_on_the_rivals_wins(random):
 
 
 @trap
+def judge_fails_on_the_rivals_wins_over_a_baseline(random):
+    mine, theirs = (verdicts(random, 0.6, ITEMS, critic, "base") for critic in "xy")
+    theirs.loc[won_by(theirs, "y") & (random.random(400) < 0.5), "winner"] = "invalid"
+    return {"verdicts": joined(mine, theirs)}
+
+
+@trap
 def scores_fail_where_it_is_weak(random):
     score = random.integers(1, 8, 800).astype(float)
     rows = pd.DataFrame(

@@ -33,6 +33,7 @@ CAUSES = {
     "silent_on_the_hard_half": "x failed to write 200 critiques",
     "silent_where_people_sample": "x failed to write 200 critiques",
     "judge_fails_on_the_rivals_wins": "comparisons failed, and with those counted against x",
+    "judge_fails_on_the_rivals_wins_over_a_baseline": "counted against x",
     "scores_fail_where_it_is_weak": "scores failed",
     "easier_category": "differ in category, and they share none",
     "votes_on_one_category": "differ from the rest in category",
