@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from arena._analysis.agreement import stand_in
 from arena._analysis.agreement.holdout import for_each_part
@@ -112,6 +111,8 @@ def _between_raters(evidence: Evidence) -> Iterator[pd.DataFrame]:
     names = np.array([*models, *sorted(_people_to_pair(evidence))], dtype=object)
     if len(names) < 2:
         return
+    from scipy import sparse  # slow to load, and a lone judge needs none
+
     everyone = [evidence.comparisons[rater] for rater in names]
     sizes = [len(found) for found in everyone]
     row = np.unique(np.concatenate([found.key for found in everyone]), return_inverse=True)[1]

@@ -18,9 +18,9 @@ POINTS = 400 / float(np.log(10))
 PRIOR_GAMES = 0.2
 #: The precision of the normal prior on a covariate's effect, which keeps a decisive one finite.
 _RIDGE = 0.002
-#: Loading choix takes as long as all else in a leaderboard of a million votes. From this many
-#: comparisons Newton's method, which covariates need anyway, finds the same optimum alone.
-_CHOIX_BELOW = 100_000
+#: choix finds the maximum sooner than Newton's method alone. With fewer critics, it saves less than the half
+#: second that it takes to import.
+_CHOIX_FROM = 1_000
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def fit(games: Games, *, crowd: Crowd | None = None, resamples: int = 0, seed: i
     """With `resamples`, a bootstrap of the items takes the place of the sandwich's observed variance."""
     n, prior = games.n_critics, prior_games(games)
     group = connected_groups(games.played > 0)
-    plain = games.covariates is None and 0 < len(games) < _CHOIX_BELOW
+    plain = games.covariates is None and n >= _CHOIX_FROM and len(games) > 0
     start = _spectral(games, prior, group) if plain else None
     parameters, curvature = _maximise(games, prior, group, start)
 
