@@ -11,7 +11,7 @@ demo: .venv/.local
 	$(BIN)/arena demo
 
 example: .venv/.base
-	$(BIN)/arena demo --pandalm
+	$(BIN)/arena demo --recorded
 
 check: lint
 	$(PYTEST) --quiet -m "not slow"

@@ -65,8 +65,24 @@ def conversations_to_text(sheet: Sheet, mapped: Mapped) -> None:
         sheet.replace(index, _converted(sheet, [index], transcript))
     for index in replies:
         sheet.replace(index, _converted(sheet, [index], _reply))
+    if columns.named("tool_calls") and columns.has("answer"):
+        _join_calls(columns)
     if read:
         sheet.notes.append(f"Read the messages in {columns.quote(sorted(read))} as text.")
+
+
+def _join_calls(columns: Columns) -> None:
+    """A log may keep a reply's calls in a column of their own, beside its text."""
+    sheet, answer, calls = columns.sheet, columns.find("answer"), columns.find("tool_calls")
+    texts: dict[str, Cell] = {}
+    for cell in sheet.values(f"c{calls}"):
+        made = nested(cell)
+        are_calls = isinstance(made, list) and all(isinstance(call, dict | str) for call in made)
+        texts[cell] = (are_calls and messages([{"role": "assistant", "tool_calls": made}])[0].text) or None
+    if answer is not None and any(texts.values()):
+        said = sheet.translate(f"c{calls}", texts)
+        sheet.replace(answer, f"nullif(concat_ws(chr(10), {said}, c{answer}), '')")
+        sheet.notes.append(f"Read {columns.quote([calls or 0])} as the start of the answer.")
 
 
 def _read_whole(columns: Columns, whole: list[int], *, has_question: bool) -> bool:

@@ -5,6 +5,7 @@ import json
 import pytest
 
 import arena
+from arena._importers.read import read
 from tests.importers.made import got, new_study, told, write
 
 VOTES = (
@@ -85,3 +86,8 @@ def test_as_many_columns_as_the_limit_allows_are_read(tmp_path, suffix):
     )
     assert [len(json.loads(cell)) for (cell,) in got("items", "metadata", path)] == [1998] * 3
     assert "3 items" in told(write(tmp_path / "e.csv", [list(rows[0]), [], *map(dict.values, rows), [" "]]))
+
+
+def test_a_report_keeps_labels_for_its_checks_even_if_nothing_is_split_by_them(tmp_path):
+    observations = read([write(tmp_path / "t.csv", VOTES)], grouping=())
+    assert observations.rows("SELECT metadata ->> 'language' FROM items") == [("en",), ("de",)]

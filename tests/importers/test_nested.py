@@ -136,6 +136,20 @@ def test_rows_may_be_keyed_by_their_ids(tmp_path, own):
     assert got("scores", "item_id, critic, score", path) == [("q0", "x", 5)]
 
 
+def test_calls_in_a_column_of_their_own_start_the_answer(tmp_path):
+    rows = [
+        {"question": "Clean up", "answer": "Done.", "tool_calls": calls}
+        for calls in ([], TRACES["openai"][0]["tool_calls"])
+    ]
+    found = got("items", "answer", write(tmp_path / "t.jsonl", rows))
+    assert found == [("Done.",), ('Tool call: rm({"path": "db"})\nDone.',)]
+
+
+def test_two_columns_of_names_under_any_headers_are_pointed_to_those_flags_too(tmp_path):
+    path = write(tmp_path / "t.csv", "item_id,one,other,score\n1,x,y,1\n2,y,x,2\n")
+    assert '--map "critic_a=one" --map "critic_b=other" --map "winner=score"' in refusal(path)
+
+
 def test_two_models_and_a_score_are_pointed_to_the_flags_of_a_verdict(tmp_path):
     path = write(tmp_path / "t.jsonl", [{"question_id": 0, "model1_id": "x", "model2_id": "y", "score": 2}])
     assert all(words in refusal(path) for words in ("critic_a", "critic_b", '--map "winner=score"'))

@@ -85,3 +85,11 @@ def test_map_names_the_columns_of_several_raters(tmp_path):
 )
 def test_a_right_answer_beside_its_question_is_nobodys_score(tmp_path, text):
     assert got("scores", "*", write(tmp_path / "t.csv", text)) == []
+
+
+def test_passes_need_no_system_and_no_label_yet(tmp_path):
+    path = write(tmp_path / "t.csv", "item_id,score,rater\n1,pass,j\n")
+    assert got("scores", "critic, rater, score", path) == [("answer", "j", 1)]
+    assert got("scores", "rater, score", write(path, "item_id,critic,judge,human\n1,x,fail,\n")) == [
+        ("judge", 0)
+    ]

@@ -83,8 +83,6 @@ class Columns:
         self.sheet = sheet
         self.for_study = grouping is None
         self.grouping = grouping or ()
-        #: Whether labels beside votes are kept. A report that asks for none does not pay for them.
-        self.keeps_labels = grouping is None or bool(grouping)
         #: The unread columns that have several values for one item.
         self.varying: list[int] = []
         self.labels, self.statuses = mapped.labels, mapped.statuses

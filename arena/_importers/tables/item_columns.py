@@ -117,20 +117,20 @@ def item_parts(
     sheet = columns.sheet
     extras: dict[str, int] = {}
     item = _conversation(columns, item_id) | item
-    if not beside or columns.keeps_labels:
-        kept = _constant(columns, item_id)
-        if beside:
-            kept = _labels(columns, kept)
-        for index in kept:
-            name = sheet.headers[index]
-            if extras.setdefault(name, index) != index and not beside:
-                raise sheet.fault(None, f'two columns are named "{name}". Rename one.')
-            columns.use(index, "")
-        for index, meaning in columns.taken.items():
-            if meaning == "turn" or (meaning in _ALSO_KEPT and key(sheet.headers[index]) != key(meaning)):
-                extras.setdefault(sheet.headers[index], index)
-        if kept:
-            sheet.notes.append(f"Kept as metadata: {columns.quote(kept)}.")
+    asked = not beside or columns.for_study or columns.grouping
+    kept = _constant(columns, item_id, columns.rest() if asked else _with_few_values(columns))
+    if beside:
+        kept = _labels(columns, kept)
+    for index in kept:
+        name = sheet.headers[index]
+        if extras.setdefault(name, index) != index and not beside:
+            raise sheet.fault(None, f'two columns are named "{name}". Rename one.')
+        columns.use(index, "")
+    for index, meaning in columns.taken.items() if asked else ():
+        if meaning == "turn" or (meaning in _ALSO_KEPT and key(sheet.headers[index]) != key(meaning)):
+            extras.setdefault(sheet.headers[index], index)
+    if kept:
+        sheet.notes.append(f"Kept as metadata: {columns.quote(kept)}.")
     fields = {"item_id": item_id, **item}
     part = Part(ITEMS, sheet, fields, extras=extras, loose=loose or beside, needs_question=not beside)
     return [part] if item or extras else []
@@ -148,9 +148,15 @@ def _conversation(columns: Columns, item_id: str) -> dict[str, str]:
     return {}
 
 
-def _constant(columns: Columns, item_id: str) -> list[int]:
-    """The unused columns that have one value for each item. The others describe rows, not items."""
+def _with_few_values(columns: Columns) -> list[int]:
+    """The unused columns that a report's checks may need, such as a source. It does not pay for the rest."""
     rest = columns.rest()
+    [counts] = columns.sheet.select(", ".join(f"approx_count_distinct(c{i})" for i in rest)) if rest else [()]
+    return [index for index, count in zip(rest, counts, strict=True) if count <= _MANY]
+
+
+def _constant(columns: Columns, item_id: str, rest: list[int]) -> list[int]:
+    """Those of `rest` that have one value for each item. The others describe rows, not items."""
     if not rest:
         return []
     query = f"""SELECT DISTINCT name FROM ({_cells(columns.sheet, rest, item_id)})

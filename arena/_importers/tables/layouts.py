@@ -19,8 +19,6 @@ from arena._importers.tables.exported import exported_parts
 from arena._importers.tables.part import Part
 from arena._importers.tables.vocabulary import EXPORT_MARK, FIELDS, key, known_columns
 
-_NO_QUESTION = "no question column, so it only completes items from elsewhere. See --map question=COLUMN."
-
 
 def parts_of(columns: Columns, options: ReadOptions, *, answers: bool = False) -> list[Part]:
     """With `answers`, the study compares models' answers, not critiques of them."""
@@ -134,9 +132,18 @@ def _critics_rows(columns: Columns, options: ReadOptions) -> list[Part]:
         parts.append(critiques.critique_part(sheet, fields, outcomes.criticised(columns, critic)))
     parts += outcomes.read(columns, item_id, critic, options)
     if "answer" in item and not has_item and "answer_correct" not in item:
-        sheet.warn(_NO_QUESTION)
+        _tell_of_no_question(columns)
     sheet.notes += [f"If the scores are of these critiques, add {flag}." for flag in _score_flag(columns)]
     return parts + item_columns.item_parts(columns, item_id, item, loose=True, beside=not has_item)
+
+
+def _tell_of_no_question(columns: Columns) -> None:
+    """A study's critics need the question. A report does not."""
+    text = "question column, so it only completes items from elsewhere. See --map question=COLUMN."
+    if columns.for_study:
+        columns.sheet.warn(f"no {text}")
+    else:
+        columns.sheet.notes.append(f"No {text}")
 
 
 def _labels_items(columns: Columns) -> bool:
@@ -178,7 +185,7 @@ def _texts(columns: Columns) -> list[Part]:
     if has_item and not item.keys() & {"answer", "answer_correct", "steps"}:
         sheet.notes.append("No answer column. If there is one, name it with --map answer=COLUMN.")
     elif not has_item and not parts and not item.keys() & {"answer_correct", "cluster_id", "error_step"}:
-        sheet.warn(_NO_QUESTION)
+        _tell_of_no_question(columns)
     prose = critiques.prose_columns(columns)
     if len(prose) >= (1 if wide else 2):
         names = ",".join(sheet.headers[index] for index in (*wide, *prose))

@@ -1,5 +1,6 @@
 """Sheets of scores: one in each row, or a column for each rater."""
 
+import itertools
 import re
 
 from arena._core.records import SCORES, UNNAMED_ANSWERER
@@ -66,12 +67,10 @@ def _find_pass_or_fail(columns: Columns) -> bool:
 
 
 def read(columns: Columns, options: ReadOptions) -> list[Part]:
-    sheet = columns.sheet
     modifiers.apply(columns, [columns.find("score")])
     if not columns.named("critic"):
         critiques.answers_as_critiques(columns)
-    named = columns.take("critic") or columns.need("critic", *_SYSTEM)
-    critic = outcomes.with_control(columns, required_name(sheet, named, "critic"))
+    critic = outcomes.with_control(columns, _critic(columns))
     fields = {"critic": critic, **rater_fields(columns, options), **verdicts.details(columns, options)}
     text = columns.take("critique")
     item = item_columns.item_fields(columns)
@@ -84,6 +83,30 @@ def read(columns: Columns, options: ReadOptions) -> list[Part]:
     if text is not None:
         parts += critiques.side_critiques(columns, item_id, [(critic, text)])
     return parts + item_columns.item_parts(columns, item_id, item, beside=True)
+
+
+def _critic(columns: Columns) -> str:
+    """Passes and fails with no such column are those of one system."""
+    sheet, named = columns.sheet, columns.take("critic") or columns.take("critic", *_SYSTEM)
+    if named:
+        return required_name(sheet, named, "critic")
+    score = columns.header(f"c{columns.find('score')}")
+    # Two columns that hold the same names, and differ in every row, are the sides of a verdict.
+    for one, two in itertools.combinations(columns.unclaimed()[:12], 2):
+        shared = f"c{one} IN (SELECT c{two} FROM {sheet.name})"
+        if not sheet.first(f"c{one} IS NOT DISTINCT FROM c{two}") and sheet.first(
+            f"{shared} AND TRY_CAST(c{one} AS DOUBLE) IS NULL"
+        ):
+            first, second = sheet.headers[one], sheet.headers[two]
+            raise sheet.fault(
+                None,
+                f'each row seems to compare two critics. If so, add --map "critic_a={first}" --map '
+                f'"critic_b={second}" --map "winner={score}", and its labels, such as --map a=1 --map b=2.',
+            )
+    if not _holds(columns, sheet.headers.index(score), words=True, flags=False):
+        raise sheet.fault(None, f"no column holds critic. {columns.advice('critic')}")
+    sheet.notes.append(f'No critic column, so the scores are of one system, "{UNNAMED_ANSWERER}".')
+    return literal(UNNAMED_ANSWERER)
 
 
 def _part(columns: Columns, fields: dict[str, str], score: str, where: str) -> Part:
@@ -156,7 +179,9 @@ def rater_columns(columns: Columns) -> dict[int, str]:
         maybe = [i for i in free if unsure.fullmatch(columns.keys[i])]
         return found or [i for i in maybe if _holds(columns, i, words=asks, flags=not asks)]
 
-    people = scored(_OF_PEOPLE, _MAY_BE_OF_PEOPLE)
+    unlabelled = [i for i in free if _OF_PEOPLE.fullmatch(columns.keys[i]) and not asks]
+    unlabelled = [i for i in unlabelled if not columns.sheet.first(f"c{i} IS NOT NULL")]
+    people = scored(_OF_PEOPLE, _MAY_BE_OF_PEOPLE) or (unlabelled if not columns.has("score") else [])
     if not people:
         return {}
     plain = map(key, ("score", *FIELDS["score"], *_PASS_OR_FAIL))
