@@ -36,7 +36,7 @@ _STEP_FORM = (
     "[[NO]] if it does not say so."
 )
 _ONE_STEP = "Review: {critique}\n\nDoes this review say that step {step} is wrong? Answer Yes or No."
-#: An embedded model is asked about each step that a critique has the number of, up to this many.
+#: An embedded model is asked about each step that a critique names, up to this many.
 _MOST_STEPS = 6
 
 
@@ -127,9 +127,8 @@ class JudgementReader(_ModelReader):
         found: dict[str, Any] = {"finds_error": int(yes > 0.5), "probability": yes}
         if yes < 0.5 or not case.steps:
             return found
-        numbers = dict.fromkeys(map(int, re.findall(r"(?<![\d.,])\d{1,4}(?![.,]?\d)", critique)))
         chances = {}
-        for step in [number for number in numbers if 1 <= number <= len(case.steps)][:_MOST_STEPS]:
+        for step in steps_named(critique, len(case.steps)):
             if HYPOTHESIS in request.params:
                 about = replace(request, params={**request.params, HYPOTHESIS: f"Step {step} is wrong."})
             else:
@@ -170,6 +169,15 @@ class PointsReader(_ModelReader):
     @staticmethod
     def _variables(case: Case) -> dict[str, Any]:
         return {**_ModelReader._variables(case), "known_errors": list((case.errors or {}).values())}
+
+
+def steps_named(critique: str, last: int) -> list[int]:
+    """Those that it calls by the label that they were shown with.
+
+    A bare number will not do: a small model says yes to "Step 2 is wrong" of any accusation with a 2 in it.
+    """
+    numbers = dict.fromkeys(map(int, re.findall(r"(?i)\bstep[ #*]{0,3}([0-9]{1,4})(?![0-9])", critique)))
+    return [number for number in numbers if 1 <= number <= last][:_MOST_STEPS]
 
 
 def fixed_form(case: Case) -> Row | None:

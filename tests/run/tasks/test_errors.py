@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import arena
+from arena._participants.reader import steps_named
 from tests.provider import Completion
 from tests.run.studies import configure, query
 
@@ -270,3 +271,10 @@ def test_a_critic_that_replies_in_a_fixed_form_needs_no_reader(make, study, prov
     assert opened.run().complete and provider.count == 2
     expected = {"asked": (0, None), "lost": (None, None), "imported": (1, 2), "function": (1, 1)}
     assert judgements(study) == expected
+
+
+def test_an_embedded_reader_is_asked_only_about_steps_that_are_named_as_steps():
+    assert steps_named("It is wrong: 2 + 1 = 3. **Step 4** is fine, but step 2 and Step 99 are not.", 5) == [
+        4,
+        2,
+    ]
