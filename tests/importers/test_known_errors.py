@@ -7,6 +7,7 @@ import pytest
 
 import arena
 from tests.importers.made import got, new_study, refusal, write
+from tests.provider import Provider
 
 ERRORS = "item_id,error_id,error,severity\n1,e1,Off by one,High\n1,e2,Leaks a file,\n"
 POINTS = "item_id,critic,point,error_id\n"
@@ -241,3 +242,13 @@ def test_meta_critique_gives_its_critiques_their_scores_and_the_references_state
         ("recall", 0.5),
     ]
     assert got("errors", "error", path) == [("It is thin",), ("It is wrong",)]
+
+
+@pytest.mark.slow
+def test_every_call_of_the_agent_traces_reaches_a_critics_prompt(tmp_path, shared_data):
+    with Provider(lambda call: "Fine.") as provider:
+        study = arena.Study.open(new_study(tmp_path / "study", provider.section("critics.x")))
+        study.import_files(shared_data / "peers" / "agent_traces.jsonl")
+        study.run()
+    for words in ("Tool call: search(", "Tool result from search: "):
+        assert sum(call.prompt.count(words) for call in provider.calls) == 24

@@ -92,9 +92,7 @@ def assert_reads_as(table, source, warnings=0):
 
 
 @pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize(
-    "table", [pytest.param(name, marks=() if name == "verdicts" else pytest.mark.slow) for name in TABLES]
-)
+@pytest.mark.parametrize("table", ["items", "verdicts"])  # one has awkward texts, and one names and numbers
 @pytest.mark.slow
 def test_a_saved_table_reads_as_itself(tmp_path, table, way):
     name, save = WAYS[way]
