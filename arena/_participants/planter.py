@@ -18,6 +18,7 @@ from arena._prompts.template import shown_answer, steps_of
 _FORM = "the whole new answer in <new_answer> tags, and then what is wrong with it in <planted_error> tags."
 _OPENS, _CLOSES = "<new_answer>", re.compile(r"</new_answer>\s*+<planted_error>")
 _LONGEST_QUOTE = 200
+_PUNCTUATION = ",.;:!?\"'*"
 
 
 class Planter(Respondent):
@@ -40,8 +41,8 @@ class Planter(Respondent):
         )
         if _same(new, old):
             raise CallError("The answer was left as it is.", "not_wrong")
-        await self._check_wrong(_as_answer(case, new), ask)
         twin: dict[str, object] = {"answer": new, "planted": planted or _what_changed(old, new)}
+        await self._check_wrong(_as_answer(case, new), ask)
         steps = steps_of(new)
         if steps and case.steps:
             pairs = enumerate(zip_longest(case.steps, steps, fillvalue=""), 1)
@@ -127,12 +128,17 @@ def _same(one: str, other: str) -> bool:
 
 
 def _what_changed(old: str, new: str) -> str:
-    """The first change, with two words on each side of it."""
+    """The first words that were replaced, with two on each side, for a planter that does not say what it did.
+
+    A small model often only adds a comma, a preamble or an omission, and the answer is then still right.
+    """
     before, after = old.split(), new.split()
-    for changes in SequenceMatcher(None, before, after).get_grouped_opcodes(2):
-        was, now = (
-            " ".join(before[changes[0][1] : changes[-1][2]]),
-            " ".join(after[changes[0][3] : changes[-1][4]]),
-        )
-        return f'It says "{now[:_LONGEST_QUOTE]}" where the right answer has "{was[:_LONGEST_QUOTE]}".'
-    return "Its lines or their indentation differ from the right answer's."
+    plain = ([word.strip(_PUNCTUATION).casefold() for word in words] for words in (before, after))
+    for change, start, end, new_start, new_end in SequenceMatcher(
+        None, next(plain), next(plain)
+    ).get_opcodes():
+        if change == "replace":
+            was = " ".join(before[max(start - 2, 0) : end + 2])[:_LONGEST_QUOTE]
+            now = " ".join(after[max(new_start - 2, 0) : new_end + 2])[:_LONGEST_QUOTE]
+            return f'It says "{now}" where the right answer has "{was}".'
+    raise CallError("No word of the answer was replaced, so it may well still be right.", "not_wrong")

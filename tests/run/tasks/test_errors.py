@@ -177,6 +177,14 @@ def test_a_plain_prompt_plants_too_and_the_change_is_the_known_error(make, study
     )
 
 
+@pytest.mark.parametrize("new", ["No, in winter it is at 9.", "Answer: No. In winter it is at 9.", "No."])
+def test_a_plain_prompts_twin_must_replace_a_word(make, study, provider, new):
+    provider.reply = lambda call: new
+    item = {"question": ["At 2?"], "answer": "No. In winter it is at 9.", "answer_correct": True}
+    make(provider.section("planter", prompt="embedded_plant"), item).run()
+    assert query(study, "SELECT status FROM plantings") == [("not_wrong",)]
+
+
 ITEM = {"item_id": ["i"], "question": "Why?", "answer": "Because.", "critic": "x", "critique": "No."}
 ERRORS = {"item_id": "i", "error_id": ["e1", "e2"], "error": ["The first.", "The second."]}
 READ = "SELECT status, point_number, point, error_id FROM points ORDER BY entry"
