@@ -8,6 +8,7 @@ import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from arena._core.assets import shipped
 from arena._core.errors import ArenaError
@@ -56,11 +57,29 @@ def live_study(path: Path, critics: Sequence[str], judges: Sequence[str], items:
     return folder
 
 
-def shipped_study(path: Path, name: str) -> StudyFolder:
-    """A study that runs no model. `name` is a folder of data/, and the flag that asks for it."""
-    maker = f"# Made by `arena demo --{name}`"
-    folder = _folder(path, maker, starter_config("critiques", {}, {}), rewrite=False)
-    merge(folder.database, read([shipped("data") / name]))
+def recorded_study(path: Path) -> StudyFolder:
+    return _study_of(path, "recorded", shipped("data") / "recorded")
+
+
+def pandalm_study(path: Path, source: str | None) -> StudyFolder:
+    """`source` is a folder or an address with PandaLM's files. By default it is their repository."""
+    from arena._scaffold.pandalm import REPOSITORY, pandalm_verdicts
+
+    if source is None and (path / CONFIG_FILE).exists():
+        folder = _study_of(path, "pandalm")
+        with folder.database.read() as reading:
+            if reading.value("SELECT 1 FROM verdicts LIMIT 1"):  # a second run needs no network
+                return folder
+    return _study_of(path, "pandalm", pandalm_verdicts(source or REPOSITORY))
+
+
+def _study_of(path: Path, flag: str, *data: Any) -> StudyFolder:
+    """A study that runs no model."""
+    folder = _folder(
+        path, f"# Made by `arena demo --{flag}`", starter_config("critiques", {}, {}), rewrite=False
+    )
+    if data:
+        merge(folder.database, read(data))
     return folder
 
 

@@ -1,8 +1,11 @@
 import json
 import subprocess
 import sys
+import threading
 import tomllib
 from collections import Counter
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -121,9 +124,26 @@ def test_the_demo_reads_critiques_only_where_it_needs_torch_anyway(tmp_path):
     assert not served.config.scorers
 
 
-def test_the_pandalm_demo_sets_real_judges_against_real_votes(cli, tmp_path, report):
-    demo = cli("demo", tmp_path, "--pandalm")
+def test_the_pandalm_demo_sets_real_judges_against_real_votes(
+    cli, tmp_path, report, shared_data, monkeypatch
+):
+    published = shared_data / "peers" / "pandalm"
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=published)
+    ) as files:
+        threading.Thread(target=files.serve_forever).start()
+        url = f"http://127.0.0.1:{files.server_port}"
+        monkeypatch.setattr("arena._scaffold.pandalm.REPOSITORY", url)
+        try:
+            missing = cli("demo", tmp_path, "--pandalm", "--from", f"{url}/elsewhere")
+            demo = cli("demo", tmp_path, "--pandalm")
+        finally:
+            files.shutdown()
+    assert missing.code == 1 and "404" in missing.err and "--from FOLDER" in missing.err
     assert demo.code == 0 and "Wang et al. 2023" in demo.out
+    assert cli("demo", tmp_path, "--pandalm").out == demo.out  # with the server gone
+    assert cli("demo", tmp_path, "--pandalm", "--from", published).out == demo.out
     agreement = {
         row["rater"]: row["agreement"]
         for row in report("--study", tmp_path)["agreement"]

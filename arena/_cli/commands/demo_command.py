@@ -56,11 +56,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how many example items (default: 7 with an embedded judge, else 10)",
     )
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--recorded", action="store_true", help="run no model: take recorded critiques and verdicts")
+    add(
+        "--recorded",
+        action="store_true",
+        help="run no model: take recorded critiques, verdicts and known errors",
+    )
     add(
         "--pandalm",
         action="store_true",
-        help="run no model: set two real judges against PandaLM's human votes",
+        help="run no model: set two real judges against PandaLM's human votes, from its authors' repository",
+    )
+    parser.add_argument(
+        "--from",
+        dest="source",
+        metavar="FOLDER",
+        help="with --pandalm: a folder, or the address of one, that holds PandaLM's published files",
     )
 
 
@@ -68,14 +78,16 @@ def run(args: argparse.Namespace) -> int:
     shipped = "recorded" if args.recorded else "pandalm" if args.pandalm else None
     if shipped and (args.critic or args.judge or args.items is not None):
         raise UsageError(f"--{shipped} runs no model, so it takes no --critic, --judge or --items.")
+    if args.source and not args.pandalm:
+        raise UsageError("--from names PandaLM's files, and goes with --pandalm.")
     if args.items is not None and args.items < 1:
         raise UsageError("--items must be 1 or more.")
 
-    from arena._scaffold.example import live_study, shipped_study
+    from arena._scaffold.example import live_study, pandalm_study, recorded_study
 
     path = args.folder or (Path(f"demo-{shipped or 'study'}") if args.study == Path() else args.study)
     if shipped:
-        folder, complete = shipped_study(path, shipped), True
+        folder, complete = pandalm_study(path, args.source) if args.pandalm else recorded_study(path), True
     else:
         folder = live_study(path, args.critic, args.judge, args.items)
         complete = _run(folder)
