@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Set
 from itertools import combinations
 
 from arena._config.study import Config
-from arena._store.crowd import pool, texts
+from arena._store.crowd import pool, tasks, texts
 from arena._store.crowd.pool import WHOLE_ITEM, VotingTask, label_code, pair_code
 from arena._store.database import Database, Row
 from arena._store.participants import FollowedNames
@@ -20,8 +20,9 @@ class VotingPool:
         self._task, self._label = config.voting.task, config.voting.label
         #: Whether people label the answers that are under review, and no contestant's text.
         self._of_answers = (self._task, self._label, config.compare) == ("label", "answer", "critiques")
-        with database.read() as reading:
-            self._retired = FollowedNames(reading, config.retired)
+        with database.write() as writing:
+            self._retired = FollowedNames(writing, config.retired)
+            tasks.set_failure_limit(writing, config.voting.attention_failures)
         self.signature: list[Row] | None = None
         #: As of the last refresh.
         self.empty = True

@@ -208,7 +208,7 @@ def test_each_pair_of_critics_has_an_equal_chance_however_many_items_it_has(tmp_
 
 
 def test_the_comparisons_of_someone_who_failed_attention_go_to_others(tmp_path, database_url):
-    toml = voting(votes_per_comparison=1, votes_per_person=2, attention_checks=1)
+    toml = voting(votes_per_comparison=1, votes_per_person=2, attention_checks=1, attention_failures=1)
     room = Room(make_study(tmp_path, toml, items=2, database=database_url))
     room.enter("careless").finish(lambda screen: "tie" if careful(screen) != "tie" else "a")
     assert len(room.enter("careful").finish(careful)) == 3

@@ -17,11 +17,14 @@ from arena._store.participants import find, register
 
 Source = Literal["prolific", "link", "browser", "play"]
 
+#: The value that holds the study's `attention_failures`.
+FAILURE_LIMIT = "attention_failures"
 #: SQL, over `participants p`, that reports count this person's votes. They leave out whoever is excluded,
-#: failed every attention check, or failed two or more that are at least a quarter of theirs.
-COUNTED = """p.excluded = 0 AND NOT EXISTS (
+#: and whoever failed `attention_failures` attention checks that are at least a quarter of theirs.
+COUNTED = f"""p.excluded = 0 AND NOT EXISTS (
     SELECT 1 FROM checks WHERE checks.rater = p.id AND check_kind = 'attention' GROUP BY checks.rater
-    HAVING sum(passed) = 0 OR (sum(1 - passed) >= 2 AND 4 * sum(1 - passed) >= count(*)))"""
+    HAVING 4 * sum(1 - passed) >= count(*) AND sum(1 - passed) >= (
+        SELECT CAST(value AS BIGINT) FROM crowd_values WHERE name = '{FAILURE_LIMIT}'))"""
 
 _PERSONAL = (*(table.name for table in TABLES if "rater" in table.columns), "tasks", "submissions", "people")
 #: A visitor to the live arena wrote its items, and all that is said of them may quote their words.

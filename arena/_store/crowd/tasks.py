@@ -22,7 +22,8 @@ from arena._core.records import (
     VERDICTS,
     Table,
 )
-from arena._store.crowd import pool
+from arena._store.crowd import pool, values
+from arena._store.crowd.people import FAILURE_LIMIT
 from arena._store.crowd.submissions import VoterSubmission
 from arena._store.database import Transaction, marks
 from arena._store.participants import register
@@ -143,6 +144,13 @@ def regroup_all(transaction: Transaction, rater: int) -> None:
     """After a change in whether this person's votes count."""
     for task in of_person(transaction, rater):
         regroup(transaction, task)
+
+
+def set_failure_limit(transaction: Transaction, limit: int) -> None:
+    if values.get(transaction, FAILURE_LIMIT) != str(limit):
+        values.put(transaction, FAILURE_LIMIT, str(limit))
+        for (rater,) in transaction.rows("SELECT DISTINCT rater FROM checks WHERE passed = 0"):
+            regroup_all(transaction, rater)
 
 
 def find(transaction: Transaction, submission: VoterSubmission, task_id: str) -> Assignment | None:
@@ -298,8 +306,8 @@ def _row(task: Assignment) -> dict[str, object]:
 
 def _tasks(transaction: Transaction, where: str, *parameters: object) -> list[Assignment]:
     found = []
-    for values in transaction.rows(f"SELECT {_COLUMNS} FROM tasks WHERE {where}", parameters):
-        row = dict(zip(_FIELDS, values, strict=True))
+    for cells in transaction.rows(f"SELECT {_COLUMNS} FROM tasks WHERE {where}", parameters):
+        row = dict(zip(_FIELDS, cells, strict=True))
         row["critics"] = pool.unpacked(row["critics"])
         row["check"] = row["check"] and Check(**json.loads(row["check"]))
         row["criteria"] = json.loads(row["criteria"]) if row["criteria"] else {}
