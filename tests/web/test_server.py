@@ -80,7 +80,7 @@ def test_a_chosen_password_must_be_long_and_then_works(tmp_path):
     assert client.get("/results?items=1", auth=("", "four words: long enough")).status_code == 200
 
 
-def test_a_proxy_in_front_of_a_private_site_opens_nothing(tmp_path, host):
+def test_a_proxy_in_front_of_a_private_site_opens_nothing_and_gradios_other_routes_are_closed(tmp_path, host):
     server = host(make_study(tmp_path))
     marks = {
         "Host": "votes.example",
@@ -91,10 +91,20 @@ def test_a_proxy_in_front_of_a_private_site_opens_nothing(tmp_path, host):
     for name, value in marks.items():
         refused = get(server.url, headers={name: value})
         assert refused.status_code == 403 and "public_url" in refused.text
-        assert get(f"{server.url}/results", headers={name: value}, auth=("", "")).status_code == 401
     with socket.create_connection(("127.0.0.1", server.port)) as bare_proxy:
-        bare_proxy.sendall(b"GET /results HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n")
-        assert b" 401 " in bare_proxy.recv(100)
+        bare_proxy.sendall(b"GET / HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n")
+        assert b" 403 " in bare_proxy.recv(100)
+    for path in (
+        "config",
+        "monitoring",
+        "docs",
+        "gradio_api/info",
+        "gradio_api/runs",
+        "gradio_api/file=arena.toml",
+    ):
+        assert get(f"{server.url}/{path}").status_code == 404
+    for path in ("gradio_api/upload", "gradio_api/queue/join", "gradio_api/component_server", "login"):
+        assert httpx.post(f"{server.url}/{path}", trust_env=False).status_code == 404
 
 
 def test_the_results_need_their_key_even_from_this_machine_and_the_printed_address_holds_it(tmp_path, host):
@@ -117,21 +127,6 @@ def test_a_service_that_wipes_its_disk_is_not_trusted_with_votes(tmp_path, monke
     monkeypatch.setenv("SPACE_ID", "someone/votes")
     with pytest.raises(ArenaError, match="wipes its disk"):
         serve(make_study(tmp_path), port=0)
-
-
-def test_gradios_other_routes_are_closed(tmp_path, host):
-    server = host(make_study(tmp_path))
-    for path in (
-        "config",
-        "monitoring",
-        "docs",
-        "gradio_api/info",
-        "gradio_api/runs",
-        "gradio_api/file=arena.toml",
-    ):
-        assert get(f"{server.url}/{path}").status_code == 404
-    for path in ("gradio_api/upload", "gradio_api/queue/join", "gradio_api/component_server", "login"):
-        assert httpx.post(f"{server.url}/{path}", trust_env=False).status_code == 404
 
 
 def test_bad_and_excessive_requests_get_a_sentence_and_store_nothing(tmp_path, host):

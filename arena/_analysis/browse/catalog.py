@@ -11,6 +11,8 @@ from arena._core.observations import Observations
 from arena._core.played import PLAYED_PREFIX
 from arena._core.records import TABLES
 
+Record = dict[str, Any]
+
 _EVERY_ITEM = " UNION ".join(f"SELECT item_id FROM {t.name}" for t in TABLES if "item_id" in t.columns)
 _ITEMS = f"""
     SELECT item_id, coalesce(nullif(category, ''), '{UNGROUPED}'),
@@ -26,10 +28,13 @@ def natural(name: str) -> tuple[str, str]:
 
 
 class Catalog:
-    """Safe to share between threads. Queries can read `every_item`."""
+    """Safe to share between threads. Queries can read `every_item` and `INATTENTIVE`."""
 
-    def __init__(self, source: Observations) -> None:
+    def __init__(self, source: Observations, inattentive: Sequence[str] = ()) -> None:
         self._observations = source.with_own_schema()
+        self._observations.db.execute(
+            "CREATE TABLE inattentive AS SELECT unnest(?::TEXT[])", [list(inattentive)]
+        )
         self._observations.db.execute(f"CREATE TABLE every_item AS {_EVERY_ITEM}")
         items = sorted(self.rows(_ITEMS), key=lambda item: natural(item[0]))
         self.item_ids: list[str] = [item_id for item_id, _, _ in items]
@@ -39,6 +44,10 @@ class Catalog:
         self.is_played = np.array(
             [item_id.startswith(PLAYED_PREFIX) for item_id in self.item_ids], dtype=bool
         )
+        twins = {
+            item_id for (item_id,) in self.rows("SELECT item_id FROM items WHERE planted_from IS NOT NULL")
+        }
+        self.is_planted = np.array([item_id in twins for item_id in self.item_ids], dtype=bool)
         self.categories: list[str] = sorted(set(self.category), key=natural)
         self.has_truth = bool((self.truth != "unknown").any())
         named = self.rows("SELECT name FROM participants WHERE role = 'critic' ORDER BY name")
@@ -53,7 +62,7 @@ class Catalog:
     def rows(self, query: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         return self.connection().rows(query, parameters)
 
-    def records(self, query: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
+    def records(self, query: str, parameters: Sequence[object] = ()) -> list[Record]:
         result = self.connection().db.execute(query, parameters)
         columns = [column[0] for column in result.description]
         return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]

@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from arena._analysis.browse.catalog import Catalog
+from arena._analysis.browse.catalog import Catalog, Record
 from arena._analysis.correctness.truth import JUDGED
 from arena._analysis.correctness.utility import GRADED_REVISIONS
 from arena._analysis.evidence import INATTENTIVE
 from arena._core.records import WORTH
 from arena._stats.arrays import BoolArray
 
-Record = dict[str, Any]
 #: What a critique said of the answer, and what the answer was after it. "any" is either, but no failure.
 Says = Literal["wrong", "right", "any", "failed"]
 Revised = Literal["right", "wrong", "any"]

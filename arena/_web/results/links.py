@@ -64,6 +64,9 @@ _ITEM_COLUMNS: dict[str, dict[str, dict[str, str]]] = {
     "scores": {"By": {}},
 }
 
+_FINDINGS = {"Found": "found", "False points": "false", "Right, cleared": "cleared", "Failed": "failed"}
+_LABELS = {"Passes, passed": "pass", "Fails, failed": "fail"}
+
 
 @dataclass(frozen=True)
 class Links:
@@ -81,6 +84,12 @@ class Links:
 
     def critic(self, name: str) -> str:
         return address("critic", critic=name, rater=counted_by(self.rater or ""), criterion=self.criterion)
+
+    def misses(self, row: Row, label: str) -> str:
+        """The texts with this label from people that the rater of a `classification` row graded otherwise."""
+        return address(
+            "misses", rater=row["rater"], target=row["target"], label=label, criterion=self.criterion
+        )
 
     def bias(self, row: Row) -> str:
         """The examples behind a row of the `bias` table."""
@@ -100,12 +109,19 @@ class Links:
         if grid.table == "confusion" and heading == "Comparisons":
             cell = _CONFUSION[row["humans_said"], row["rater_said"]]
             return self.comparisons(rater=row["rater"], other=HUMANS, **cell)
-        if grid.table in ("detection", "utility") and heading == "Critic":
+        if grid.table == "errors_found" and heading in _FINDINGS:
+            whose = {name: row[name] for name in ("critic", "reader", "origin")}
+            return address("errors", **whose, finding=_FINDINGS[heading])
+        if grid.table == "classification" and heading in _LABELS:
+            return self.misses(row, _LABELS[heading])
+        if grid.table in ("detection", "utility", "errors_found") and heading == "Critic":
             return self.critic(row["critic"])
         of_items = _ITEM_COLUMNS.get(grid.table, {}).get(heading)
         if of_items is not None and row.get("target", "critique") == "critique":
             reviser = row.get("shown_reviser")
-            return address("items", critic=row["critic"], reviser=reviser, **of_items)
+            return address(
+                "items", critic=row["critic"], reviser=reviser, origin=row.get("origin"), **of_items
+            )
         conditions = _COLUMNS.get(grid.table, {}).get(heading)
         if conditions is None or not _has_comparisons(grid, row, heading, shown):
             return None

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 #: The views that only look things up. They have a lane of their own, so that no analysis holds them up.
-_QUICK = ("explore", "items", "item", "twins")
+_QUICK = ("explore", "items", "item", "twins", "errors")
 
 
 @dataclass(frozen=True)

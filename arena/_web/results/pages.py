@@ -9,7 +9,7 @@ from arena._core.errors import ArenaError, UsageError
 from arena._web.results.messages import Answer, is_quick
 from arena._web.results.query import NotFound, Query
 from arena._web.results.snapshots import Snapshot, Snapshots
-from arena._web.results.views import critic, explorer, items, judges, live, overview
+from arena._web.results.views import critic, examples, explorer, items, judges, live, overview
 from arena._web.results.visit import Visit, problem
 
 PAGES: dict[str, Callable[[Visit], Answer]] = {
@@ -22,10 +22,11 @@ PAGES: dict[str, Callable[[Visit], Answer]] = {
     "item": items.show_one,
     "judges": judges.show,
     "twins": judges.show_twins,
+    "errors": examples.show_errors,
     "live": live.show,
 }
 #: These depend on nothing but the snapshot, and take long enough to be worth keeping.
-_KEPT = ("overview", "report", "critic", "judges")
+_KEPT = ("overview", "report", "critic", "judges", "misses")
 _MOST_KEPT = 32
 
 

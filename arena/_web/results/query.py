@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl, urlencode
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from arena._analysis.browse.chosen import Length, Mark, Outcome, Truth
+from arena._analysis.browse.errors import Finding
 from arena._analysis.browse.items import Revised, Says
 from arena._core.errors import ArenaError, UsageError
 from arena._core.text import storable
@@ -38,6 +39,12 @@ class Query(BaseModel):
     revised: Revised | None = None
     reviser: str | None = None
     probe: str | None = None
+    reader: str | None = None
+    origin: Literal["natural", "planted"] | None = None
+    finding: Finding | None = None
+    #: What a yes-or-no rater graded, and the label that people gave it.
+    target: Literal["critique", "answer"] | None = None
+    label: Literal["pass", "fail"] | None = None
     find: str = ""
     #: Lists the rounds of the live arena, in place of the study's own items.
     source: Literal["play"] | None = None

@@ -10,8 +10,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from arena._analysis.browse.catalog import Catalog
+from arena._analysis.browse.errors import Findings
 from arena._analysis.browse.index import Index
 from arena._analysis.browse.search import Search
+from arena._analysis.errors.readings import current_readers
+from arena._analysis.evidence import INATTENTIVE
 from arena._analysis.options import Options
 from arena._analysis.selection.criteria import CRITERION, chosen_criteria
 from arena._analysis.tables import Tables
@@ -26,7 +29,7 @@ T = TypeVar("T")
 
 #: People look at the site again and again while votes come in, so its claims must hold at any look.
 LIVE = Options(anytime=True)
-#: With more verdicts, scores and judgements than this, reading the study takes too long to wait for.
+#: With more verdicts, scores, judgements and points than this, reading the study takes too long to wait for.
 LARGE = 20_000
 #: A quick page of a large study is at most this many seconds behind.
 _MOST_LAG = 300
@@ -54,10 +57,12 @@ class Snapshot:
             observations = study_observations(self.folder)
         finally:
             self.folder.database.close()
-        self.catalog = Catalog(observations)
-        self.search = Search(self.catalog)
         #: What `arena report --anytime` would show.
         self.tables = Tables(observations, LIVE)
+        inattentive = self.tables.evidence.observations.rows(f"FROM {INATTENTIVE}")
+        self.catalog = Catalog(observations, [name for (name,) in inattentive])
+        self.search = Search(self.catalog)
+        self.findings = Findings(self.catalog, current_readers(self.tables.evidence))
         self.questions: dict[str, Question] = {}
         for label, criterion in (chosen_criteria(observations, LIVE) or {"": ""}).items():
             tables = (
@@ -66,7 +71,9 @@ class Snapshot:
             index = Index(self.catalog, tables.evidence)
             raters = sorted(index.reported or index.kinds, key=rater_order(tables))
             self.questions[label] = Question(label, tables, index, raters or [HUMANS])
-        counts = " + ".join(f"(SELECT count(*) FROM {name})" for name in ("verdicts", "scores", "judgements"))
+        counts = " + ".join(
+            f"(SELECT count(*) FROM {name})" for name in ("verdicts", "scores", "judgements", "points")
+        )
         self.is_large = bool(observations.rows(f"SELECT {counts}")[0][0] > LARGE)
         self.seconds_to_read = time.time() - self.read_at
         self._results: dict[Hashable, Any] = {}

@@ -15,6 +15,7 @@ from arena._analysis.browse.search import matches_in
 from arena._core.errors import did_you_mean
 from arena._core.markup import Render, direction, to_html
 from arena._core.records import CALIBRATED, HUMANS, PANEL, TRUTH
+from arena._prompts.template import shown_answer
 from arena._report.formats.pages import templates
 from arena._web.results.links import Links
 from arena._web.results.messages import Answer
@@ -60,7 +61,9 @@ def _user_text(text: str, render: Render) -> Markup:
 
 _JINJA = templates(Path(__file__).parent / "templates")
 _JINJA.globals.update(address=address, now=time.time)
-_JINJA.filters.update(moment=_moment, marked=_marked, user_text=_user_text, direction=direction)
+_JINJA.filters.update(
+    moment=_moment, marked=_marked, user_text=_user_text, direction=direction, shown_answer=shown_answer
+)
 
 
 class Visit:
@@ -76,6 +79,9 @@ class Visit:
                 _check("rater", rater, self.question.raters)
         for critic in (query.critic, query.opponent, query.a, query.b):
             _check("critic", critic, self.catalog.critics)
+        _check("reader", query.reader, snapshot.findings.readers)
+        #: Whose reading of the critiques' points is shown.
+        self.reader = query.reader or next(iter(snapshot.findings.readers), None)
 
     def links(self, rater: str | None = None) -> Links:
         return Links(self.query.criterion, rater)

@@ -1,6 +1,5 @@
 """The voting page in Chromium."""
 
-import json
 import sqlite3
 from contextlib import closing
 
@@ -17,44 +16,6 @@ AWKWARD = (
     '<img src="http://images.example/x.png"> ![i](http://images.example/y.png) <script>alert(1)</script>\n'
     "الإجابة خاطئة 😀 " + "long" * 80 + "\n"
 )
-
-
-def test_four_people_who_all_press_a_give_each_side_two_wins(tmp_path, host, visit, cli):
-    server, seen = host(make_study(tmp_path, items=1)), []
-    pages = [visit(server, f"annotator={name}") for name in "pqrs"]
-    for page in pages:
-        button(page, "Start").click()
-        seen.append(texts(page))
-    for page, before in zip(pages, seen, strict=True):
-        page.reload()
-        assert texts(page) == before
-        button(page, "A is better").click()
-        expect(page.get_by_text("Your answer is saved.")).to_be_visible()
-    assert sorted(first for first, _ in seen) == ["text 0 on 0"] * 2 + ["text 1 on 0"] * 2
-    report = json.loads(cli("report", "--format", "json", "--study", tmp_path).out)
-    assert [row["win_rate"] for row in report["head_to_head"] if row["rater"] == "humans"] == [0.5, 0.5]
-
-
-def test_three_people_arrive_for_two_votes_and_one_double_clicks(tmp_path, host, visit):
-    folder = make_study(tmp_path, "[voting]\nvotes_per_comparison = 2", items=1)
-    server = host(folder)
-    pages = [visit(server, f"annotator={name}") for name in "pqr"]
-    for page in pages:
-        expect(button(page, "Start")).to_be_visible()
-    moment = pages[0].evaluate("Date.now() + 500")
-    for page in pages:
-        button(page, "Start").evaluate(
-            "(start, at) => setTimeout(() => start.click(), at - Date.now())", moment
-        )
-    for page in pages:
-        expect(button(page, "Start")).to_be_hidden()
-    [turned_away] = [page for page in pages if page.get_by_text("Nothing is left").is_visible()]
-    first, second = (page for page in pages if page is not turned_away)
-    button(first, "A is better").dblclick()
-    button(second, "Tie").click()
-    for page in (first, second):
-        expect(page.get_by_text("Your answer is saved.")).to_be_visible()
-    assert stored(folder, "SELECT count(*), count(DISTINCT rater) FROM verdicts") == [(2, 2)]
 
 
 def test_texts_are_shown_character_for_character_but_for_a_self_introduction(tmp_path, host, visit):

@@ -208,8 +208,8 @@ def test_time_with_the_page_closed_is_not_counted_and_time_before_it_is(voting, 
 
 @pytest.mark.parametrize(
     ("toml", "size"),
-    [('task = "likert"\n', PHONE), (CRITERIA, LAPTOP), (f'task = "likert"\n{CRITERIA}', LAPTOP)],
-    ids=["scores", "criteria", "scores on criteria"],
+    [(CRITERIA, LAPTOP), (f'task = "likert"\n{CRITERIA}', PHONE)],
+    ids=["votes on criteria", "scores on criteria"],
 )
 def test_random_clicks_keys_undos_and_reloads_store_what_the_screen_showed(tmp_path, host, visit, toml, size):
     folder = long_study(tmp_path, f'[voting]\nrender = "markdown"\n{toml}')

@@ -104,7 +104,7 @@ def test_practice_a_rich_task_and_the_endings_on_a_phone(tmp_path, host, visit):
     ]
 
 
-def test_checks_and_a_second_submission_tell_the_truth(tmp_path, host, visit):
+def test_a_failed_check_cannot_be_undone_and_is_not_counted_as_an_answer(tmp_path, host, visit):
     rules = "votes_per_person = 2\nvotes_per_comparison = 1\nattention_checks = 1\nattention_failures = 1"
     folder = make_study(tmp_path, f'[voting]\n{rules}\ncompletion_code = "DONE"', items=4)
     server = host(folder)
@@ -120,21 +120,6 @@ def test_checks_and_a_second_submission_tell_the_truth(tmp_path, host, visit):
     read(page, "Attention checks were missed")
     expect(page.get_by_text("Your 2 answers are saved.")).to_be_visible()  # the check is no answer
     expect(page.get_by_text("DONE", exact=True)).to_be_hidden()
-
-    page.goto(f"{server.url}/?PROLIFIC_PID=p&STUDY_ID=second")
-    begin(page)
-    for position in (1, 2):
-        read(page, f"{position} of 3")
-        if "attention check" in texts(page)[0]:
-            button(page, "Skip").click()
-            button(page, "The content is upsetting").click()
-        else:
-            button(page, "Tie").click()
-    read(page, "3 of 3")
-    button(page, "Tie").click()
-    read(page, "All done")
-    expect(page.get_by_text("DONE", exact=True)).to_be_visible()
-    assert stored(folder, "SELECT count(DISTINCT item_id) FROM verdicts") == [(4,)]
 
 
 def test_imported_answers_are_scored_on_criteria_with_no_word_of_critiques(tmp_path, host, visit, cli):

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena._analysis.browse.catalog import Record
 from arena._analysis.browse.chosen import RESULTS, Outcome
 from arena._analysis.browse.index import looked_up
-from arena._analysis.browse.items import Details, Record
+from arena._analysis.browse.items import Details
 from arena._core.records import HUMANS
 from arena._web.results.snapshots import Question
 from arena._web.results.visit import Visit

@@ -14,6 +14,8 @@ from arena._web.results.messages import Answer
 from arena._web.results.snapshots import counted_by
 from arena._web.results.visit import Visit
 
+_OWN_TABLES = ("errors_found", "detection", "utility")
+
 
 def show(visit: Visit) -> Answer:
     """With no critic named, the leader."""
@@ -34,7 +36,7 @@ def show(visit: Visit) -> Answer:
     found = slices(questions, visit.question.label, rater, critic)
     rivals = pairs[(pairs["rater"] == rater) & (pairs["critic"] == critic)]
     own_grids = []
-    for grid in (*grids(visit.snapshot.tables, "detection"), *grids(visit.snapshot.tables, "utility")):
+    for grid in (grid for name in _OWN_TABLES for grid in grids(visit.snapshot.tables, name)):
         own = grid.take([row for row, cells in enumerate(grid.rows) if cells["critic"] == critic])
         if own.rows:
             own_grids.append(own)

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from arena._analysis.browse.catalog import Record
 from arena._analysis.browse.chosen import items_meeting
-from arena._analysis.browse.items import Details, Record, details, items_where, questions
+from arena._analysis.browse.items import Details, details, items_where, questions
 from arena._analysis.comparisons import critics_of, item_of
 from arena._core.played import PLAYED_SOURCE
 from arena._stats.arrays import IntArray
@@ -68,8 +69,12 @@ def show_one(visit: Visit) -> Answer:
         replies = failed_replies(reading, item_id)
     pairs = _by_pair(found)
     named = [row["critic"] for rows in (found.critiques, found.judgements, found.revisions) for row in rows]
+    findings = visit.snapshot.findings.of_item(item_id, visit.reader)
+    named += [row["critic"] for row in findings]
     return visit.page(
         "item",
+        known_errors=visit.snapshot.findings.known(item_id),
+        findings=findings,
         details=found,
         critics=sorted(dict.fromkeys(named), key=lambda critic: critic != visit.query.critic),
         pairs=dict(list(pairs.items())[:_MOST_PAIRS]),
@@ -88,6 +93,8 @@ def _chosen(visit: Visit) -> IntArray:
     keep = items_meeting(catalog, query.category, query.truth)
     keep &= items_where(catalog, query.critic, query.says, query.revised, query.reviser)
     keep &= catalog.is_played == (query.source == PLAYED_SOURCE)
+    if query.origin:  # right answers count with both origins
+        keep &= (catalog.is_planted == (query.origin == "planted")) | (catalog.truth == "right")
     if query.find:
         keep &= visit.snapshot.search.items(query.find)
     places = np.flatnonzero(keep)

@@ -68,7 +68,7 @@ def _document(snapshot: Snapshot) -> Document:
 def _charts(snapshot: Snapshot) -> list[Drawn]:
     """With one rater, the chart of ratings would only repeat the leaderboard."""
     several = len(leaderboards(snapshot.tables)) > 1
-    return drawn(snapshot.tables, ["ratings"] * several + ["criteria", "detection"])
+    return drawn(snapshot.tables, ["ratings"] * several + ["criteria", "detection", "errors-found"])
 
 
 def _matrix(visit: Visit, rater: str, critics: list[str]) -> dict[str, list[Row | None]]:

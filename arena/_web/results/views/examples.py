@@ -1,0 +1,62 @@
+"""The examples behind counts that are not of comparisons: errors, points and wrong grades."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from arena._analysis.browse.errors import Finding
+from arena._analysis.browse.items import questions
+from arena._web.results.messages import Answer
+from arena._web.results.query import NotFound
+from arena._web.results.visit import Visit
+
+_PER_PAGE = 25
+#: The noun of each list, and its plural.
+_FINDINGS: dict[Finding, tuple[str, str]] = {
+    "found": ("known error found", "known errors found"),
+    "missed": ("known error missed", "known errors missed"),
+    "false": ("false point", "false points"),
+    "cleared": ("right answer cleared", "right answers cleared"),
+    "accused": ("right answer accused", "right answers accused"),
+    "failed": ("failed reading", "failed readings"),
+}
+#: By people's label.
+MISSES = {
+    "pass": ("pass that it did not pass", "passes that it did not pass"),
+    "fail": ("failure that it did not fail", "failures that it did not fail"),
+}
+
+
+def show_errors(visit: Visit) -> Answer:
+    query, findings = visit.query, visit.snapshot.findings
+    if not findings.readers or not visit.catalog.critics:
+        raise NotFound("No critique has been read for known errors.")
+    about = (query.critic or visit.catalog.critics[0], visit.reader or "", query.origin)
+    finding, counts = query.finding or "found", findings.counts(*about)
+    tabs = [
+        (query.link(finding=name, page=None), counts.get(name, 0), nouns, name == finding)
+        for name, nouns in _FINDINGS.items()
+        if name in counts or name == finding
+    ]
+    rows = findings.of_critic(*about, finding)
+    return _page(visit, "errors", rows, critic=about[0], tabs=tabs, nouns=_FINDINGS[finding])
+
+
+def _page(
+    visit: Visit,
+    template: str,
+    rows: Sequence[Mapping[str, Any]],
+    complete: Callable[[Mapping[str, Any]], dict[str, Any]] = dict,
+    **values: Any,
+) -> Answer:
+    query = visit.query
+    page = min(query.page or 1, max(len(rows) - 1, 0) // _PER_PAGE + 1)
+    shown = [complete(row) for row in rows[(page - 1) * _PER_PAGE : page * _PER_PAGE]]
+    return visit.page(
+        template,
+        rows=shown,
+        total=len(rows),
+        questions=questions(visit.catalog, [row["item_id"] for row in shown]),
+        previous=page > 1 and query.link(page=page - 1),
+        next=page * _PER_PAGE < len(rows) and query.link(page=page + 1),
+        **values,
+    )
