@@ -58,6 +58,13 @@ def main():
         study.run()
         pair = {"item_id": items["item_id"], "critic_a": "sharp", "critic_b": "blunt", "winner": "b"}
         study.import_files(pd.DataFrame({**pair, "judge": "outside", "criterion": "brief"}))
+        known = pd.DataFrame([{"item_id": "007", "error_id": "e1", "error": "It is 2", "severity": "high"}])
+        made = {
+            "critic": ["sharp", "sharp", "blunt"],
+            "point": ["Not 4", "Curt", None],
+            "error_id": ["e1", None, None],
+        }
+        study.import_files(known, pd.DataFrame({"item_id": "007", **made}))
         study.audit(sample=1)
         with served(path) as url:
             voter = Voter(url, "scripted")

@@ -5,9 +5,10 @@ from contextlib import closing
 import pytest
 
 import arena
+from arena._store.migrate import MIGRATIONS
 from tests.store.make_fixture import FORMATS
 
-NEWEST = max(int(path.name) for path in FORMATS.iterdir())
+NEWEST = max(int(path.name.split("_")[0]) for path in MIGRATIONS.glob("*.sql"))
 
 
 def restored(version, folder):
@@ -49,6 +50,16 @@ def test_judgements_revisions_and_criteria_open_too(version, tmp_path):
     assert report.detection.set_index("critic").loc["sharp", ["caught", "accused"]].tolist() == [2, 1]
     assert report.utility.set_index("critic").loc["sharp", ["fixed", "broken"]].tolist() == [1, 1]
     assert report.criteria.query("criterion == 'brief'").critic.tolist() == ["blunt", "sharp"]
+
+
+@pytest.mark.parametrize("version", range(3, NEWEST + 1))
+def test_known_errors_and_points_open_too(version, tmp_path):
+    """Sharp finds the one known error and makes a false point. Blunt makes none."""
+    table = restored(version, tmp_path / "study").report().errors_found.query("reader == 'imported'")
+    assert table.set_index("critic")[["found", "false_points"]].T.to_dict("list") == {
+        "sharp": [1, 1],
+        "blunt": [0, 0],
+    }
 
 
 @pytest.mark.slow
