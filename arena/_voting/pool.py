@@ -22,6 +22,7 @@ class VotingPool:
         self._of_answers = (self._task, self._label, config.compare) == ("label", "answer", "critiques")
         with database.write() as writing:
             self._retired = FollowedNames(writing, config.retired)
+            pool.clear_if_outdated(writing)
             tasks.set_failure_limit(writing, config.voting.attention_failures)
         self.signature: list[Row] | None = None
         #: As of the last refresh.

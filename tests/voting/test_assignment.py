@@ -213,3 +213,15 @@ def test_the_comparisons_of_someone_who_failed_attention_go_to_others(tmp_path, 
     room.enter("careless").finish(lambda screen: "tie" if careful(screen) != "tie" else "a")
     assert len(room.enter("careful").finish(careful)) == 3
     assert room.enter("late").task is None
+
+
+def test_a_pool_that_an_earlier_release_filled_is_filled_afresh(tmp_path):
+    folder = make_study(tmp_path, items=2)
+    Room(folder).enter("p").vote()
+    with folder.database.write() as writing:  # as active draws left it
+        writing.execute("DELETE FROM crowd_values WHERE name = 'pool_format'")
+        writing.execute("UPDATE subjects SET doubt = 2, group_id = 3 * group_id + 2 WHERE group_id >= 0")
+        writing.execute("UPDATE subject_groups SET id = 3 * id + 2 WHERE id >= 0")
+    room = Room(folder)
+    assert len(room.enter("p").finish()) == 1 and len(room.enter("q").finish()) == 2
+    assert stored(folder, "SELECT DISTINCT doubt, group_id FROM subjects") == [(0, -2)]

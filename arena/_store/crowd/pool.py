@@ -56,6 +56,15 @@ def unpacked(critics: str) -> tuple[int, ...]:
     return tuple(map(int, filter(None, critics.split(","))))
 
 
+def clear_if_outdated(transaction: Transaction) -> None:
+    """Before format 3, groups also went by the columns `doubt` and `closeness`, which are no longer used."""
+    if values.get(transaction, "pool_format") != "3":
+        transaction.execute("DELETE FROM subjects")
+        transaction.execute("DELETE FROM subject_groups")
+        _recount(transaction, -fresh_count(transaction), pairs_changed=True)
+        values.put(transaction, "pool_format", "3")
+
+
 def of_items(transaction: Transaction, item_ids: Sequence[str]) -> set[VotingTask]:
     return set(_voting_tasks(transaction, f"item_id IN {marks(item_ids)}", item_ids))
 
@@ -131,7 +140,7 @@ def add(transaction: Transaction, tasks: Iterable[VotingTask]) -> None:
             sizes[group] = transaction.value("SELECT size FROM subject_groups WHERE id = ?", (group,)) or 0
         rows.append((task.item_id, task.pair, packed(task.critics), group, sizes[group]))
         sizes[group] += 1
-    transaction.execute_many("INSERT INTO subjects VALUES (?, ?, ?, ?, ?)", rows)
+    transaction.execute_many("INSERT INTO subjects VALUES (?, ?, ?, 0, ?, ?)", rows)
     transaction.execute_many(
         "INSERT INTO subject_groups (id, size) VALUES (?, ?) "
         "ON CONFLICT (id) DO UPDATE SET size = excluded.size",
