@@ -14,7 +14,7 @@ from arena._analysis.rankings.coverage import critique_counts
 from arena._analysis.remarks import Level
 from arena._analysis.reported_raters import reported_raters
 from arena._analysis.texts import have_same_text
-from arena._core.records import CRITIQUES, HUMANS
+from arena._core.records import CRITIQUES, HUMANS, VERDICTS
 from arena._core.text import counted, listed, percent
 from arena._stats.intervals import ALPHA, mean_interval
 
@@ -84,7 +84,7 @@ def _warn_of_failures(evidence: Evidence) -> None:
         "also have comparisons that wait for the other order.",
         Level.WARNING if unfinished else Level.NOTE,
     )
-    if evidence.kinds and not len(evidence.stacked[1]) and (count.verdicts + count.failed_verdicts).any():
+    if (count.verdicts + count.failed_verdicts).any() and not len(evidence.stacked[1]):
         evidence.warn("No comparison is complete yet, so there are no ratings.")
 
 
@@ -108,6 +108,8 @@ def _warn_of_rater_coverage(evidence: Evidence) -> None:
 
 
 def _warn_of_order(evidence: Evidence) -> None:
+    if not evidence.observations.has(VERDICTS):
+        return
     count, raters = tally(evidence), list(evidence.kinds)
     judges = np.array([kind == "judge" for kind in evidence.kinds.values()], dtype=bool)
     strict = " --swap strict cannot check them." if evidence.options.swap == "strict" else ""

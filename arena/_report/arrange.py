@@ -31,7 +31,7 @@ def grids(tables: Tables, name: str, *, brief: bool = False) -> list[Grid]:
     layout = TABLE_SPECS[name].layout
     if brief and layout.brief and (layout.by_rater or len(rows) > _FEW_ROWS):
         rows = [row for row in rows if layout.brief(tables.evidence, row)]
-    if brief and layout.by_rater:
+    if brief and layout.by_rater and name != "scores":
         redundant = redundant_raters(tables)
         rows = [row for row in rows if row["rater"] not in redundant]
     group = [text(str(table.columns[0]), str(table.columns[0]))] if tables.is_split(name) else []
@@ -66,4 +66,6 @@ def _title(tables: Tables, title: str, row: Row) -> str:
     lower = "lower is better" if row.get("higher_is_better") in (0, False) else None
     about = "; ".join(filter(None, [row.get("description"), lower]))
     rater = row["rater"] if row["rater"] in tables.evidence.kinds else _POOLS.get(row["rater"], row["rater"])
+    if row["rater"] == CALIBRATED and "mean" in row:
+        rater = rater.replace("ranking", "mean")
     return f"{title}: {rater}{f' ({about})' if about else ''}"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from arena._analysis.scores.claims import leading_target
 from arena._analysis.table_list import TABLE_SPECS
 from arena._analysis.tables import Tables
 from arena._report.arrange import grids
@@ -45,7 +46,9 @@ def one_table(tables: Tables, name: str) -> Document:
 def overview(tables: Tables, *, most_rows: int, detail: bool) -> Document:
     """The main tables, and with `detail` the others too. One with more than `most_rows` is only named."""
     shown, left_out = [], []
-    for name in tables_with_rows(tables, trivial=detail):
+    by_scores = leading_target(tables.evidence) is not None
+    names = tables_with_rows(tables, trivial=detail)
+    for name in sorted(names, key=lambda name: not (by_scores and TABLE_SPECS[name].section == "scores")):
         spec = TABLE_SPECS[name]
         found = grids(tables, name, brief=True) if detail or spec.overview != "never" else []
         rows = sum(len(grid.cells) for grid in found)
@@ -56,7 +59,8 @@ def overview(tables: Tables, *, most_rows: int, detail: bool) -> Document:
     return Document(
         findings=findings(tables),
         grids=shown,
-        conclusions=tables.get("conclusions").sentence.tolist(),
+        # These rest on the few items on which people happened to label two texts.
+        conclusions=[] if by_scores else tables.get("conclusions").sentence.tolist(),
         left_out=left_out,
         methods=methods(tables),
         warnings=tables.warnings(),

@@ -11,6 +11,8 @@ from arena._analysis.evidence import Evidence, cached
 from arena._analysis.judges.bias import flagged_probes
 from arena._analysis.panel.panel import barely_seen
 from arena._analysis.reported_raters import reported_raters
+from arena._analysis.scores.calibrated import calibrated_scores
+from arena._analysis.scores.claims import leading_target
 from arena._analysis.tables import Tables
 from arena._core.records import CALIBRATED, HUMANS, PANEL, TRUTH
 
@@ -48,6 +50,11 @@ def _places(evidence: Evidence) -> dict[str, int]:
         [rater for rater, own in evidence.kinds.items() if own == kind]
         for kind in ("judge", "scorer", "human")
     )
+    if target := leading_target(evidence):
+        calibrated = calibrated_scores(evidence).get(target)
+        best = calibrated.correction.judges if calibrated and calibrated.correction else []
+        ranked = dict.fromkeys([CALIBRATED, HUMANS, PANEL, *best, *judges, *people, *scorers, TRUTH])
+        return {rater: place for place, rater in enumerate(ranked)}
     judges, scorers = _best_first(evidence, judges), _best_first(evidence, scorers)
     models = [*judges, PANEL] if len(judges) > 1 and barely_seen(evidence) else [PANEL, *judges]
     order = list(dict.fromkeys([CALIBRATED, HUMANS, *models, *people, *scorers, TRUTH]))

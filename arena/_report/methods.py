@@ -6,6 +6,7 @@ from arena._analysis.crowd.sampled import is_sample, voters
 from arena._analysis.judges.raters import tally
 from arena._analysis.options import Options
 from arena._analysis.reported_raters import reported_raters
+from arena._analysis.scores.claims import deciding
 from arena._analysis.tables import Tables
 from arena._core.records import HUMANS, TRUTH
 from arena._core.text import counted, listed
@@ -42,7 +43,7 @@ def _selection(options: Options) -> list[str]:
 
 def methods(tables: Tables) -> str:
     """Empty where there is nothing to describe."""
-    sentences = _comparing(tables)
+    sentences = [*_scoring(tables), *_comparing(tables)]
     if len(tables.get("errors_found", overall=True)):
         sentences.append(
             "Recall is the share of known errors that a critic found. Precision is the errors found, over "
@@ -56,6 +57,8 @@ def methods(tables: Tables) -> str:
             "Informedness is the share of wrong answers that a critic called wrong, less the share of right "
             "ones, with Newcombe's interval."
         )
+    if tables.get("detection", overall=True)["corrected"].any():
+        sentences.append("People's labels correct the reader's two rates, by prediction-powered inference.")
     if len(tables.get("utility", overall=True)):
         sentences.append(
             "Lift is the share of answers that were right when revised with a critique, less the share when "
@@ -67,6 +70,23 @@ def methods(tables: Tables) -> str:
     if selection:
         sentences.append(f"The analysis takes a part of the data: {'; '.join(selection)}.")
     return " ".join([*sentences, f"We used Critique Arena {tables.settings['version']}."])
+
+
+def _scoring(tables: Tables) -> list[str]:
+    found = deciding(tables.evidence)
+    if not found:
+        return []
+    own, labels = found[0], found[0].means.labels
+    texts = counted(int(labels.size.sum()), own.sheet.target)
+    sentences = [f"We took each system's {own.figure} on {texts}, by {own.whose(*own.order)}."]
+    if own.means.helped.any():
+        sentences.append(
+            f"People labelled {len(labels.row):,} of them, and each system's mean was corrected apart, by "
+            "prediction-powered inference."
+        )
+    anytime = ", and stay valid under repeated looks" * tables.options.anytime
+    tests = " Tests of means are two-sided and paired on shared items, with Holm's correction."
+    return [*sentences, f"Their intervals are 95%, clustered by item{anytime}.{tests * (len(own.order) > 1)}"]
 
 
 def _comparing(tables: Tables) -> list[str]:

@@ -11,7 +11,9 @@ from arena._analysis.groups import only_criteria
 from arena._analysis.layout import number, text
 from arena._analysis.planning.assumptions import Assumptions
 from arena._analysis.planning.costs import cost_per_item, costed
+from arena._analysis.planning.scores import gap_from_pilot, rates_from_pilot
 from arena._analysis.planning.sizes import (
+    Size,
     claim_as_stated,
     claim_from_pilot,
     judge_as_stated,
@@ -19,9 +21,12 @@ from arena._analysis.planning.sizes import (
 )
 from arena._analysis.rankings.fits import fits
 from arena._analysis.rankings.pair_tests import PairTest
+from arena._analysis.scores.calibrated import calibrated_scores
+from arena._analysis.scores.claims import deciding, score_raters, standing
 from arena._analysis.tables import Tables
 from arena._core.errors import ArenaError, UsageError
 from arena._core.keywords import checks_keywords
+from arena._core.records import HUMANS
 from arena._core.text import dollars, percent
 from arena._core.version import VERSION
 from arena._report.document import Document
@@ -82,14 +87,45 @@ def plan(
         if tables.options.anytime:
             tables = Tables(tables.evidence.source, replace(tables.options, anytime=False))
         evidence = tables.evidence
-        sizes = [claim_from_pilot(evidence, test, assumed, anytime=anytime) for test in _tests(tables, claim)]
-        measured = judges_from_pilot(evidence, assumed, anytime=anytime) if agreement is None else []
+        if deciding(evidence):
+            sizes = _of_scores(evidence, claim, assumed, anytime=anytime)
+            main = deciding(evidence)[0]
+            measured = rates_from_pilot(main, anytime=anytime) if agreement is None else []
+        else:
+            tests = _tests(tables, claim)
+            sizes = [claim_from_pilot(evidence, test, assumed, anytime=anytime) for test in tests]
+            measured = judges_from_pilot(evidence, assumed, anytime=anytime) if agreement is None else []
         sizes += measured or judge_as_stated(assumed, tables.options.min_shared, anytime=anytime)
         item_cost = cost_per_item(evidence) if item_cost is None else item_cost
     table = costed(sizes, vote_cost, item_cost)
     settings = {**vars(assumed), "item_cost": item_cost, "anytime": anytime, "pilot": pilot is not None}
     table.attrs["settings"] = {"version": VERSION, **settings}
     return table
+
+
+def _of_scores(evidence: Evidence, claim: str | None, assumed: Assumptions, *, anytime: bool) -> list[Size]:
+    main, focus, rater = deciding(evidence)[0], evidence.options.focus, None
+    calibrated = calibrated_scores(evidence).get(main.sheet.target)
+    if main.rater == HUMANS and calibrated and calibrated.correction:
+        unlike = calibrated.correction.unlike
+        raise ArenaError(f"The pilot gives no plan, because {unlike}. Label a random sample.")
+    names = [main.sheet.authors[code] for code in main.order]
+    pairs = [(names[0], rival) for rival in names[1:2]]
+    if claim is not None:
+        rater, critic, rival = parse_claim(claim, main.sheet.authors, score_raters(evidence))
+        pairs = [(critic, rival)]
+    elif focus is not None:
+        pairs = [(focus, rival) for rival in names if rival != focus][:_MOST_RIVALS]
+    sizes = []
+    for pair in pairs:
+        found = deciding(evidence, *pair) if rater is None else [standing(evidence, rater)]
+        scoring = [own for own in found if own and own.has(*pair)]
+        if not scoring:
+            raise ArenaError(
+                f"The pilot has no means for both {pair[0]} and {pair[1]}, so it gives no plan for them."
+            )
+        sizes += [gap_from_pilot(own, *pair, assumed, anytime=anytime) for own in scoring]
+    return sizes
 
 
 def _tests(tables: Tables, claim: str | None) -> list[PairTest]:

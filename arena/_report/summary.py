@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from arena._analysis.scores.calibrated import calibrated_scores
+from arena._analysis.scores.claims import Standing, deciding
 from arena._analysis.tables import Tables
-from arena._core.records import TRUTH
+from arena._core.records import CALIBRATED, HUMANS, TRUTH
 from arena._report.arrange import grids
 from arena._report.document import Document, tables_with_rows
 from arena._report.findings import findings
@@ -13,14 +15,18 @@ from arena._report.methods import signature
 from arena._report.paper_table import paper_table
 
 _MOST_ROWS = 15
+_MOST_JUDGES = 3
 
 
 def summary(tables: Tables) -> Document:
     """It also has the tables that an option asks for, and those on errors found, detection and utility."""
-    present = tables_with_rows(tables)
     options = tables.options
-    rater = next(iter(leaderboards(tables)), None)
-    if rater is None or (rater == TRUTH and rater not in tables.evidence.kinds):
+    by_scores = deciding(tables.evidence)
+    present = _on_single_scores(tables) if by_scores else tables_with_rows(tables)
+    rater = None if by_scores else next(iter(leaderboards(tables)), None)
+    if by_scores:
+        names = ["scores", "classification", "criteria"]
+    elif rater is None or (rater == TRUTH and rater not in tables.evidence.kinds):
         # Without a ranking by preference, show what there is.
         names = ["leaderboard", "scores"] if options.by == "criterion" else ["criteria"]
         if not {"errors_found", "detection", "utility", *names} & set(present):
@@ -28,7 +34,7 @@ def summary(tables: Tables) -> Document:
         rater = None
     else:
         names = ["leaderboard", "style"]
-    names += ["focus", "errors_found", "detection", "utility", "scorecard"]
+    names += ["focus", "errors_found", "detection", "utility", *([] if by_scores else ["scorecard"])]
     shown = []
     for name in filter(present.__contains__, names):
         if name == "focus":
@@ -37,6 +43,8 @@ def summary(tables: Tables) -> Document:
         own = grids(tables, name, brief=True)
         if name == "leaderboard" and rater:
             own = [grid for grid in own if grid.rater in _leading_raters(tables, rater)]
+        if by_scores and name in ("scores", "classification") and by_scores[0].is_by_people:
+            own = _of_labels(by_scores[0], own)
         shown += [_shortened(grid, tables) for grid in own]
     return Document(
         findings=findings(tables),
@@ -46,6 +54,28 @@ def summary(tables: Tables) -> Document:
         warnings=tables.warnings(),
         signature=signature(tables),
     )
+
+
+def _on_single_scores(tables: Tables) -> list[str]:
+    """The tables with rows, less those that would first pair every two scores of an item."""
+    names = ["scores", "classification", "criteria", "errors_found", "detection", "utility"]
+    names += ["focus"] * (tables.options.focus in tables.evidence.critics)
+    names += ["annotators"] * int(tables.evidence.is_human.sum() > 1)
+    return [name for name in names if len(tables.get(name, abridged=True))]
+
+
+def _of_labels(main: Standing, found: list[Grid]) -> list[Grid]:
+    """People's means, and the few judges that follow them best."""
+    calibrated = calibrated_scores(main.evidence).get(main.sheet.target)
+    if not calibrated or not calibrated.correction:
+        return found
+    best = calibrated.correction.judges[:_MOST_JUDGES]
+    if found[0].table == "scores":
+        # The calibrated means have the best judge's beside them.
+        wanted = [CALIBRATED] if main.rater == CALIBRATED else [HUMANS, best[0]]
+        return [grid for grid in found if grid.rater in wanted]
+    kept = ((grid, [place for place, row in enumerate(grid.rows) if row["rater"] in best]) for grid in found)
+    return [grid.take(rows) for grid, rows in kept if rows]
 
 
 def _leading_raters(tables: Tables, first: str) -> set[str]:

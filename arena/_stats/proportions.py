@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import chdtrc, ndtri
 
-from arena._stats.arrays import FloatArray, IntArray
+from arena._stats.arrays import FloatArray, IntArray, ratio
 from arena._stats.intervals import ALPHA
 
 _Z = float(ndtri(1 - ALPHA / 2))
@@ -46,3 +46,43 @@ def paired_difference(gained: Counts, lost: Counts, total: Counts, z: FloatArray
     centre = (gained - lost) / (n + 2)
     half = z * np.sqrt(((gained + lost + 2) / (n + 2) - centre**2) / (n + 2))
     return Estimate(value, np.clip(centre - half, -1, value), np.clip(centre + half, value, 1))
+
+
+class Rate(NamedTuple):
+    """A share of cases, and the number of separate cases that would measure it as well."""
+
+    value: FloatArray
+    worth: FloatArray
+
+    def estimate(self, z: FloatArray | float = _Z) -> Estimate:
+        return proportion(self.value * self.worth, self.worth, z)._replace(value=self.value)
+
+
+def clustered_rate(
+    hit: FloatArray, weight: FloatArray, cluster: IntArray, group: IntArray, n_groups: int
+) -> Rate:
+    """For each group. A rate of 0 or 1 shows no variance, so each cluster is then one case."""
+    span = int(cluster.max(initial=0)) + 1
+    cells, cell = np.unique(group.astype(np.int64) * span + cluster, return_inverse=True)
+    size, hits, owner = np.bincount(cell, weight), np.bincount(cell, weight * hit), cells // span
+    total = np.bincount(owner, size, n_groups)
+    rate = ratio(np.bincount(owner, hits, n_groups), total)
+    spread = np.bincount(owner, (hits - rate[owner] * size) ** 2, n_groups)
+    spread = np.where(
+        rate * (1 - rate) > 0, ratio(spread, rate * (1 - rate)), np.bincount(owner, size**2, n_groups)
+    )
+    worth = ratio(total**2, np.maximum(spread, np.bincount(group, weight**2, n_groups)))
+    return Rate(rate, np.nan_to_num(worth))
+
+
+def alike_in_every_group(*rates: Rate) -> float:
+    """The p-value of Pearson's test that each of these rates is the same in all of its groups."""
+    statistic, df = 0.0, 0
+    for rate in rates:
+        value, worth = rate.value[rate.worth > 0], rate.worth[rate.worth > 0]
+        if len(value) > 1:
+            pooled, df = value @ worth / worth.sum(), df + len(value) - 1
+            # A floor on expected counts, or one miss in a small group would pass for a difference.
+            variance = np.maximum(worth * pooled * (1 - pooled), 0.5)
+            statistic += float(np.sum((worth * (value - pooled)) ** 2 / variance))
+    return float(chdtrc(df, statistic)) if df else np.nan

@@ -22,7 +22,8 @@ COLUMNS = {
     "close_ranks": "critic opponent gap more_votes more_items",
     "coverage": "critic critiques failed truncated coverage items_compared",
     "scores": "rater critic mean low high n skipped failed target higher_is_better band color description "
-    "unread",
+    "unread"
+    " labels raw_rater raw_mean",
     "notes": "level note",
     "errors_found": "critic reader known found recall false_points precision f1 low high right cleared "
     "step_f1 "
@@ -32,7 +33,11 @@ COLUMNS = {
         "rater critiques mean human_mean inflation inflation_low inflation_high "
         "pairwise_rater comparisons agreement pairwise_agreement tie_rate pairwise_tie_rate"
     ),
-    "classification": "rater target n accuracy low high precision recall f1",
+    "classification": "rater target n accuracy low high precision recall f1"
+    " true_positives false_negatives true_negatives false_positives "
+    "true_positive_rate true_positive_rate_low true_positive_rate_high "
+    "true_negative_rate true_negative_rate_low true_negative_rate_high "
+    "informedness informedness_low informedness_high kappa p_value",
     "raters": "rater kind verdicts invalid first_position_rate swap_consistency scores comparisons",
     "annotators": (
         "rater votes median_seconds first_position_rate checks checks_passed "
@@ -63,6 +68,10 @@ COLUMNS = {
     "detection": (
         "critic wrong caught right accused recall false_alarm_rate informedness low high "
         "recall_low recall_high false_alarm_low false_alarm_high failed unknown reader"
+        " origin "
+        "true_positive_rate true_positive_rate_low true_positive_rate_high "
+        "true_negative_rate true_negative_rate_low true_negative_rate_high "
+        "labels corrected raw_informedness"
     ),
     "utility": "critic wrong fixed right broken lift low high p_value paired gives_away failed reviser",
     "criteria": "rater criterion critic rating low high win_rate comparisons mean mean_low mean_high",

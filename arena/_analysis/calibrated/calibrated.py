@@ -11,7 +11,7 @@ from arena._analysis.crowd.sampled import crowd_behind
 from arena._analysis.evidence import Evidence, cached
 from arena._analysis.remarks import Level
 from arena._analysis.reported_raters import reported_raters
-from arena._core.records import CALIBRATED, HUMANS
+from arena._core.records import CALIBRATED, HUMANS, VERDICTS
 from arena._core.text import counted, listed
 from arena._stats.arrays import BoolArray
 from arena._stats.calibration.ppi import PoweredFit, prediction_powered
@@ -43,27 +43,30 @@ def calibrated(evidence: Evidence) -> Calibrated | None:
     if humans is None or not judges:
         return None
     if evidence.options.style_control:
-        evidence.warn(f"Style control gives no {CALIBRATED} leaderboard. Leave it off to see one.")
+        _remark(evidence, f"Style control gives no {CALIBRATED} leaderboard. Leave it off to see one.")
         return None
     if not any(_among(humans, judged).any() for judged in judges.values()):
-        evidence.warn(
+        _remark(
+            evidence,
             f"There is no {CALIBRATED} leaderboard, because people voted on no comparison that "
-            f"{listed(list(judges))} rated."
+            f"{listed(list(judges))} rated.",
         )
         return None
 
     sample = vote_sample(evidence)
     unlike = f"The comparisons that people voted on differ from the rest in {listed(sample.uneven[:2])}"
     if sample.weight is None:
-        evidence.warn(
+        _remark(
+            evidence,
             f"{unlike}, and some kinds have next to no votes. So there is no {CALIBRATED} leaderboard, and "
             f"{HUMANS} and the agreement figures describe only the voted ones. Vote on a random sample.",
             Level.SERIOUS,
         )
         return None
     if sample.uneven:
-        evidence.warn(
-            f"{unlike}. {CALIBRATED} is weighted for that, but {HUMANS} and the agreement figures are not."
+        _remark(
+            evidence,
+            f"{unlike}. {CALIBRATED} is weighted for that, but {HUMANS} and the agreement figures are not.",
         )
 
     n, everything = len(evidence.critics), _union(list(judges.values()))
@@ -112,15 +115,17 @@ def _fairly_checked(
         kept.remove(worst)
     unchecked = [rater for rater in judges if not checked[rater].any()]
     if unchecked:
-        evidence.warn(
+        _remark(
+            evidence,
             f"{CALIBRATED} does not use {listed(unchecked)}: people voted on none of the comparisons "
-            "rated there."
+            "rated there.",
         )
     left_out = [rater for rater in judges if rater not in (*kept, *unchecked)]
     if left_out:
-        evidence.warn(
+        _remark(
+            evidence,
             f"{CALIBRATED} does not use {listed(left_out)}: the human votes are not a sample of the "
-            "comparisons rated there. Let every judge rate every comparison."
+            "comparisons rated there. Let every judge rate every comparison.",
         )
     return {rater: judges[rater] for rater in kept}
 
@@ -136,9 +141,10 @@ def _warn(evidence: Evidence, judged: Comparisons, humans: Comparisons, *, sampl
     rated, seen = (np.union1d(found.critic, found.opponent) for found in (judged, humans))
     unseen = [evidence.critics[code] for code in np.setdiff1d(rated, seen)]
     if unseen:
-        evidence.warn(
+        _remark(
+            evidence,
             f"{CALIBRATED} leaves out {listed(unseen)}: with no human vote on a critic, "
-            "a judge's bias for or against it cannot be measured."
+            "a judge's bias for or against it cannot be measured.",
         )
     if assumed and sampled and not vote_sample(evidence).uneven:
         evidence.note(
@@ -147,10 +153,16 @@ def _warn(evidence: Evidence, judged: Comparisons, humans: Comparisons, *, sampl
             f"for {assumed:,} of their {counted(len(humans), 'comparison')}."
         )
     if options.method == "elo" or options.bootstrap:
-        evidence.warn(
+        _remark(
+            evidence,
             f"{CALIBRATED} is always a Bradley-Terry fit with analytic intervals, "
-            f"whatever the method and bootstrap that {HUMANS} and the judges use."
+            f"whatever the method and bootstrap that {HUMANS} and the judges use.",
         )
+
+
+def _remark(evidence: Evidence, sentence: str, level: Level = Level.WARNING) -> None:
+    """Without verdicts the comparisons come from scores, and `scores` says what is wrong with the labels."""
+    evidence.warn(sentence, level if evidence.observations.has(VERDICTS) else Level.NOTE)
 
 
 def _among(rows: Comparisons, others: Comparisons) -> BoolArray:

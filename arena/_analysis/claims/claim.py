@@ -54,6 +54,8 @@ class Gap:
     pairs: int
     #: A clause with the two figures and what they rest on.
     finding: str
+    #: Whether the figures are shares, so that the difference is in percentage points.
+    in_points: bool = True
 
     @property
     def passes(self) -> bool:

@@ -18,6 +18,8 @@ from arena._analysis.panel.panel import barely_seen
 from arena._analysis.rankings.fits import fits
 from arena._analysis.rankings.leaderboard import shown_above
 from arena._analysis.rankings.pair_tests import PairTest, pair_test, pair_tests
+from arena._analysis.scores.claims import leading_target, scores_better
+from arena._analysis.scores.reader_check import reader_errors
 from arena._core.records import CALIBRATED, HUMANS, PANEL, TRUTH
 
 
@@ -61,6 +63,9 @@ def better(evidence: Evidence, critic: str, rival: str) -> Decision:
 
     The truth comes before judges where it supports the claim. Where it cannot part the two, they may.
     """
+    if leading_target(evidence):
+        by_scores = Decision(*scores_better(evidence, critic, rival))
+        return by_scores if by_scores.tests else by_truth(evidence, critic, rival)
     tests = deciding_tests(evidence, critic, rival, None)
     if not tests or tests[0].rater not in (HUMANS, CALIBRATED):
         known = by_truth(evidence, critic, rival)
@@ -73,6 +78,8 @@ def preferred(evidence: Evidence, rater: str, critic: str, rival: str) -> Decisi
     """Whether this rater prefers `critic`, which need not mean that it is better."""
     if rater == TRUTH and has_truth(evidence):
         return by_truth(evidence, critic, rival)
+    if leading_target(evidence):
+        return Decision(*scores_better(evidence, critic, rival, rater))
     tests = deciding_tests(evidence, critic, rival, rater)
     return Decision(all_of([beats(evidence, test, preference_only=True) for test in tests]), tests)
 
@@ -125,7 +132,7 @@ def is_useless(evidence: Evidence, rater: str) -> bool:
 
 
 def _checks(lead: Lead, *, preference_only: bool = False) -> Iterator[Doubt | None]:
-    checks: list[Callable[[Lead], Doubt | None]] = list(DATA_CHECKS)
+    checks: list[Callable[[Lead], Doubt | None]] = [*DATA_CHECKS, reader_errors]
     if lead.is_by_model and not preference_only:
         checks += [_better_evidence, *JUDGE_CHECKS]
     for check in checks:

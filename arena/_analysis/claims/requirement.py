@@ -15,6 +15,7 @@ from arena._analysis.layout import points
 from arena._analysis.rankings.fits import fits
 from arena._analysis.rankings.leaderboard import shown_above
 from arena._analysis.rankings.pair_tests import PairTest
+from arena._analysis.scores.claims import leading_sheet, leading_target, score_raters
 from arena._core.records import CALIBRATED, HUMANS, PANEL, TRUTH
 from arena._core.text import counted, listed, percent
 
@@ -31,7 +32,7 @@ class Requirement:
     sentence: str
     #: The rater whose figures these are. Where several must agree, it is the least sure.
     rater: str | None = None
-    #: The first critic's win rate less the second's, or its F1 less the second's, and the 95% interval.
+    #: The first critic's win rate less the second's, or its F1 or mean score, and the 95% interval.
     difference: float = math.nan
     low: float = math.nan
     high: float = math.nan
@@ -61,7 +62,11 @@ def check_requirement(evidence: Evidence, claim: str) -> Requirement:
     raters = list(dict.fromkeys(name for each in (evidence, *groups.values()) for name in fits(each)))
     if evidence.humans is not None and not evidence.is_human.all():
         raters.append(CALIBRATED)
-    rater, critic, rival = parse_claim(claim, evidence.critics, raters)
+    raters += [name for each in (evidence, *groups.values()) for name in score_raters(each)]
+    sheet = leading_sheet(evidence)
+    rater, critic, rival = parse_claim(
+        claim, sheet.authors if sheet else evidence.critics, [*dict.fromkeys(raters)]
+    )
     overall = _check(evidence, rater, critic, rival)
     if not groups:
         return replace(overall, sentence=f"{critic}>{rival} is {_WORDS[overall.status]}. {overall.sentence}")
@@ -83,12 +88,15 @@ def check_requirement(evidence: Evidence, claim: str) -> Requirement:
 def quotable(evidence: Evidence, test: PairTest | Gap) -> str:
     """One sentence with the win rate, its interval, the p-value and what they rest on."""
     interval = "anytime-valid 95% interval" if evidence.options.anytime else "95% interval"
-    show = points if isinstance(test, Gap) else percent
-    figures = [f"{interval} {show(test.low)} to {show(test.high)}", _p(test.p_value)]
+    show = percent if not isinstance(test, Gap) else points if test.in_points else "{:+z.3g}".format
+    figures = [f"{interval} {show(test.low)} to {show(test.high)}", p_is(test.p_value)]
+    if math.isnan(test.low):
+        figures[0] = "too few different scores for an interval"
     if test.pairs > 1:
         figures[1] += f" after Holm's correction for {test.pairs:,} pairs"
     if isinstance(test, Gap):
-        return f"{test.finding} (a difference of {points(test.difference)} points, {'; '.join(figures)})."
+        difference = show(test.difference) + " points" * test.in_points
+        return f"{test.finding} (a difference of {difference}, {'; '.join(figures)})."
     rate = f"a {'fitted ' if test.fitted else ''}win rate of {percent(test.win_rate)}"
     whose, person = test.rater, None
     if test.rater in (HUMANS, CALIBRATED):
@@ -115,12 +123,14 @@ def _check(evidence: Evidence, rater: str | None, critic: str, rival: str) -> Re
     claim, tests = decision.claim, decision.tests
     if not tests:
         unlinked = f"No comparisons{f' by {rater}' if rater else ''} link the two critics."
+        if leading_target(evidence):
+            unlinked = f"There are no means{f' by {rater}' if rater else ''} for both."
         return Requirement("unsettled", only_criteria(evidence) or unlinked)
     passed = claim.status != "unsettled"
     telling = sorted((test for test in tests if test.passes == passed), key=lambda test: test.low)
     doubts, weakest = list(map(str, claim.doubts)), telling[0]
     sentences = [*(quotable(evidence, test) for test in telling[:_MOST_QUOTED]), *doubts]
-    if claim.is_supported:
+    if claim.is_supported and not (rater and leading_target(evidence)):
         sentences += _limits(evidence.whole, [test.rater for test in tests])
     if isinstance(weakest, Gap):
         figures = weakest.difference, weakest.low, weakest.high, math.nan
@@ -137,7 +147,7 @@ def _what_else_holds(evidence: Evidence, test: PairTest) -> list[str]:
     sentences = []
     if test.low > 0.5 and evidence.options.focus not in (test.critic, test.opponent):
         sentences.append(
-            f"Alone, this pair has {_p(test.p_alone)}. If you set out to test {test.critic}, "
+            f"Alone, this pair has {p_is(test.p_alone)}. If you set out to test {test.critic}, "
             f"put it in focus (--focus) to correct over its pairs only."
         )
     if shown_above(evidence, test.rater)[
@@ -154,6 +164,8 @@ def _limits(evidence: Evidence, raters: list[str]) -> list[str]:
     models = [rater for rater in raters if rater == PANEL or rater in evidence.kinds]
     if not models:
         return []
+    if leading_target(evidence):
+        return [f"People did not label both, so nothing corrects {listed(models)} for a bias towards one."]
     checked = standings(evidence)
     following = set() if evidence.humans is None else set(checked.rater[checked.follows])
     doubted = [rater for rater in models if rater not in following]
@@ -168,5 +180,5 @@ def _is(names: list[str]) -> str:
     return "is" if len(names) == 1 else "are"
 
 
-def _p(p_value: float) -> str:
+def p_is(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"

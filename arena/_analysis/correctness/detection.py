@@ -1,75 +1,162 @@
-"""The `detection` table: does each critic catch wrong answers, and leave right ones alone?"""
+"""The `detection` table: does each critic catch wrong answers, and leave right ones alone?
+
+A reader says what each critique claims. Where people labelled some critiques too, they correct the reader.
+"""
 
 import numpy as np
 import pandas as pd
 
-from arena._analysis.correctness.truth import JUDGED
+from arena._analysis.correctness.truth import JUDGED, PEOPLES_JUDGEMENTS
+from arena._analysis.crowd.sampled import is_sample
+from arena._analysis.errors.readings import NATURAL, PLANTED
 from arena._analysis.evidence import Evidence
 from arena._analysis.frames import from_frame
+from arena._analysis.scores.correction import Correction, correct, draw_weights, remark
+from arena._analysis.scores.error_rates import complement, error_rates, rate_columns
 from arena._analysis.selection.labels import KNOWN_ANSWERS
-from arena._core.records import JUDGEMENTS
+from arena._core.records import HUMAN_JUDGEMENTS, HUMANS, JUDGEMENTS
 from arena._core.text import counted, listed
-from arena._stats.intervals import critical_z
-from arena._stats.proportions import Estimate, difference, proportion
+from arena._stats.calibration.means import Labels
+from arena._stats.crowd import Crowd
+from arena._stats.proportions import Estimate
 
-_COUNTS = f"""
-    SELECT critic, count(says) FILTER (NOT correct) AS wrong,
-           count(*) FILTER (says AND NOT correct) AS caught,
-           count(says) FILTER (correct) AS "right", count(*) FILTER (says AND correct) AS accused,
-           count(*) FILTER (says IS NULL) AS failed, count(says) FILTER (correct IS NULL) AS unknown,
-           string_agg(DISTINCT reader, ', ' ORDER BY reader) AS reader
-    FROM {JUDGED} LEFT JOIN {KNOWN_ANSWERS} USING (item_id) GROUP BY critic ORDER BY critic
-"""
-#: How many times the variance of each rate is that of as many separate items. A rate of 0 or 1 shows no
-#: variance, so each cluster is then one case.
-_DESIGN_EFFECTS = f"""
-    SELECT critic, correct,
-           greatest(1, coalesce(sum((said - rate * size) ** 2) / nullif(sum(size * rate * (1 - rate)), 0),
-                                sum(size ** 2) / sum(size))) AS effect
-    FROM (SELECT *, sum(said) OVER own / sum(size) OVER own AS rate
-          FROM (SELECT critic, correct, count(*) AS size, count(*) FILTER (says) AS said
-                FROM {JUDGED} JOIN {KNOWN_ANSWERS} USING (item_id) LEFT JOIN clusters USING (item_id)
-                WHERE says IS NOT NULL GROUP BY critic, correct, coalesce(cluster, item_id))
-          WINDOW own AS (PARTITION BY critic, correct))
-    GROUP BY ALL
+#: A critic is corrected from this many labels on wrong answers, and as many on right ones.
+LEAST_LABELS = 5
+
+#: Kinds of answer. A critic's texts of one kind are one group.
+_RIGHT, _NATURAL, _PLANTED, _UNKNOWN = range(4)
+_KINDS = 4
+_CRITIQUES = f"""
+    SELECT i.code AS item, critic, reader, says::DOUBLE AS says,
+           CASE WHEN correct THEN {_RIGHT} WHEN correct IS NULL THEN {_UNKNOWN}
+                WHEN planted_from IS NULL THEN {_NATURAL} ELSE {_PLANTED} END AS kind, item_id
+    FROM {JUDGED} JOIN item_codes i USING (item_id) LEFT JOIN {KNOWN_ANSWERS} USING (item_id)
+    LEFT JOIN (SELECT item_id, planted_from FROM items) USING (item_id) ORDER BY critic, item
 """
 
 
 def detection(evidence: Evidence) -> pd.DataFrame:
-    """Best first by informedness. Not by F1, which a critic can win by accusing every answer."""
-    if not evidence.observations.has(JUDGEMENTS):
+    """Best first by informedness. Not by F1, which a critic can win by accusing every answer.
+
+    Natural and planted errors have rows of their own, and right answers count with both.
+    """
+    observations = evidence.observations
+    if not (observations.has(JUDGEMENTS) or observations.has(HUMAN_JUDGEMENTS)):
         return from_frame(pd.DataFrame(), "detection")
-    table = evidence.observations.frame(_COUNTS)
-    z = critical_z(table["wrong"] + table["right"], evidence.options.anytime)
-    effects = {
-        (critic, correct): effect for critic, correct, effect in evidence.observations.rows(_DESIGN_EFFECTS)
-    }
-
-    def rate(count: str, total: str, *, correct: bool) -> Estimate:
-        effect = np.array([effects.get((critic, correct), 1) for critic in table["critic"]])
-        return proportion(table[count].to_numpy() / effect, table[total].to_numpy() / effect, z)
-
-    recall, false_alarms = rate("caught", "wrong", correct=False), rate("accused", "right", correct=True)
-    table["recall"], table["recall_low"], table["recall_high"] = recall
-    table["false_alarm_rate"], table["false_alarm_low"], table["false_alarm_high"] = false_alarms
-    table["informedness"], table["low"], table["high"] = difference(recall, false_alarms)
+    rows = observations.frame(_CRITIQUES)
+    if rows.empty:
+        return from_frame(rows, "detection")
+    rows["code"] = pd.factorize(rows["critic"])[0]
+    correction = _correction(evidence, rows)
+    kinds = [kind for kind in (_NATURAL, _PLANTED) if (rows["kind"] == kind).any()] or [_NATURAL]
+    tables = [_table(evidence, rows, kind, correction) for kind in kinds]
     if evidence.whole is evidence:
-        _warn(evidence, table)
-    table = table.sort_values(
-        ["informedness", "recall", "false_alarm_rate", "critic"],
-        ascending=[False, False, True, True],
+        _warn(evidence, rows, tables[0], correction)
+    table = pd.concat(tables).sort_values(
+        ["origin", "informedness", "recall", "false_alarm_rate", "critic"],
+        ascending=[True, False, False, True, True],
         ignore_index=True,
     )
     return from_frame(table, "detection")
 
 
-def _warn(evidence: Evidence, table: pd.DataFrame) -> None:
+def _table(evidence: Evidence, rows: pd.DataFrame, kind: int, correction: Correction | None) -> pd.DataFrame:
+    """A row for each critic, on the right answers and the wrong ones of this kind."""
+    critics = rows["critic"].unique()
+    rows = rows[rows["kind"].isin([kind, _RIGHT, _UNKNOWN])]
+    is_read, is_known = rows["says"].notna(), rows["kind"] != _UNKNOWN
+    said, kinds, item, code = (
+        rows[name][is_read & is_known].to_numpy() for name in ("says", "kind", "item", "code")
+    )
+    rates = error_rates(said, kinds == kind, np.ones(len(said)), evidence.clusters(item), code, len(critics))
+    table = pd.DataFrame(rates.columns(anytime=evidence.options.anytime))
+    table = table.assign(
+        critic=critics,
+        origin=NATURAL if kind == _NATURAL else PLANTED,
+        caught=table["true_positives"],
+        wrong=table["true_positives"] + table["false_negatives"],
+        accused=table["false_positives"],
+        right=table["true_negatives"] + table["false_positives"],
+        failed=np.bincount(rows["code"][~is_read], minlength=len(critics)),
+        unknown=np.bincount(rows["code"][is_read & ~is_known], minlength=len(critics)),
+        reader=rows.drop_duplicates(["code", "reader"])
+        .sort_values("reader")
+        .groupby("code")["reader"]
+        .agg(", ".join),
+        raw_informedness=table["informedness"],
+        labels=0,
+        corrected=False,
+    )
+    if correction is not None:
+        labels, means = correction.labels, correction.means
+        count, size = (each.reshape(-1, _KINDS)[:, [kind, _RIGHT]] for each in (labels.count, labels.size))
+        table["labels"] = count.sum(axis=1)
+        if means is not None:
+            table["corrected"] = (count >= np.minimum(size, LEAST_LABELS)).all(axis=1) & count.any(axis=1)
+            caught, accused = (
+                Estimate(*(each[own::_KINDS] for each in (means.mean, means.low, means.high)))
+                for own in (kind, _RIGHT)
+            )
+            for name, column in rate_columns(caught, complement(accused)).items():
+                table[name] = np.where(table["corrected"], column, table[name])
+    table = table.assign(
+        low=table["informedness_low"],
+        high=table["informedness_high"],
+        recall_low=table["true_positive_rate_low"],
+        recall_high=table["true_positive_rate_high"],
+        false_alarm_rate=1 - table["true_negative_rate"],
+        false_alarm_low=1 - table["true_negative_rate_high"],
+        false_alarm_high=1 - table["true_negative_rate_low"],
+    )
+    return table[table["reader"].notna()]
+
+
+def _correction(evidence: Evidence, rows: pd.DataFrame) -> Correction | None:
+    """How often people would say that a critique calls the answer wrong, by critic and kind of answer."""
+    given = evidence.observations.frame(
+        f"SELECT item_id, critic, rater, avg(finds_error) AS label FROM {PEOPLES_JUDGEMENTS} "
+        "GROUP BY ALL ORDER BY ALL"
+    )
+    rows = rows[rows["kind"] != _UNKNOWN].assign(critics=rows["code"].max() + 1).reset_index(drop=True)
+    given = given.merge(rows[["item_id", "critic"]].reset_index(names="text"))
+    said = rows["says"].where(rows["reader"] != HUMANS).to_numpy(float)
+    if given.empty or np.isnan(said).all():
+        return None
+    text, row = np.unique(given["text"], return_inverse=True)
+    crowd = Crowd(pd.factorize(given["rater"])[0], row, given["label"].to_numpy(float))
+    item = rows["item"].to_numpy()
+    labels = Labels(
+        _KINDS * int(rows["critics"].iloc[0]),
+        (_KINDS * rows["code"] + rows["kind"]).to_numpy(),
+        evidence.clusters(item),
+        text,
+        np.bincount(row, crowd.value) / np.bincount(row),
+        np.ones(len(text)),
+        crowd if is_sample(evidence, given["rater"].nunique()) else None,
+    )
+    keys = given[["item_id", "critic", "text"]].drop_duplicates().rename(columns={"text": "key"})
+    evidence.observations.db.register("labelled_critiques", keys)
+    drawn = f"FROM {PEOPLES_JUDGEMENTS} JOIN labelled_critiques USING (item_id, critic)"
+    draws = draw_weights(evidence, drawn, text, len(rows))
+    return correct(evidence, labels, item, {"the reader": said}, (0, 1), draws)
+
+
+def _warn(evidence: Evidence, rows: pd.DataFrame, table: pd.DataFrame, correction: Correction | None) -> None:
     wrong, right, unknown = (int(table[column].sum()) for column in ("wrong", "right", "unknown"))
-    failures = [
-        f"{row['critic']} has {row['failed']:,}"
-        for row in table.sort_values("failed", ascending=False, kind="stable").to_dict("records")
-        if row["failed"]
-    ]
+    failed = rows["says"].isna().groupby(rows["critic"]).sum().sort_values(ascending=False, kind="stable")
+    failures = [f"{critic} has {count:,}" for critic, count in failed.items() if count]
+    if correction is not None and correction.means is None:
+        evidence.warn(
+            f"People's labels cannot correct detection, because {correction.unlike}. Label a random sample."
+        )
+    elif correction is not None:
+        remark(evidence, correction, "detection")
+        if not table["corrected"].all():
+            names = listed(list(table["critic"][~table["corrected"]]), 4)
+            evidence.warn(
+                f"Detection is not corrected for {names}: that takes {LEAST_LABELS} labels on a critic's "
+                f"critiques of wrong answers, and {LEAST_LABELS} on those of right ones."
+            )
     if failures:
         evidence.warn(
             f'Some judgements failed: {listed(failures)}. They are left out, and never count as "no".'

@@ -41,6 +41,12 @@ def _by_criterion(rows: Sequence[Row]) -> tuple[list[Column], list[Row]]:
     return list(map(column, criteria)), wide
 
 
+def _with_origins(rows: Sequence[Row]) -> list[Row]:
+    """The origin is named only if some errors were planted."""
+    planted = any(row["origin"] == "planted" for row in rows)
+    return [{**row, "shown_origin": row["origin"] if planted else ""} for row in rows]
+
+
 def _with_revisers(rows: Sequence[Row]) -> list[Row]:
     """The reviser is named only if there are several."""
     several = len({row["reviser"] for row in rows}) > 1
@@ -54,23 +60,30 @@ SPECS = [
         {"critic": str, "wrong caught right accused": int}
         | {"recall false_alarm_rate informedness low high": float}
         | {"recall_low recall_high false_alarm_low false_alarm_high": float}
-        | {"failed unknown": int, "reader": str},
+        | {"failed unknown": int, "reader origin": str}
+        | {"true_positive_rate true_positive_rate_low true_positive_rate_high": float}
+        | {"true_negative_rate true_negative_rate_low true_negative_rate_high": float}
+        | {"labels": int, "corrected": bool, "raw_informedness": float},
         Layout(
             "Detection of wrong answers",
             "",
             [
                 text("critic"),
+                Column("Errors", lambda row: row.get("shown_origin", ""), numeric=False),
                 out_of("caught", "wrong", "Wrong, caught"),
                 out_of("accused", "right", "Right, accused"),
                 number("informedness", fixed(2)),
                 span(fixed(2)),
+                Column("Labels", lambda row: f"{row['labels']:,}" if row["corrected"] else NONE),
                 Column("Failed", lambda row: f"{row['failed']:,}" if row["failed"] else NONE),
             ],
             {
                 "Informedness": "Informedness is the share of wrong answers caught (recall) less the share "
                 "of right ones accused (false alarms). Guessing scores 0, and so does accusing or praising "
-                "everything."
+                "everything.",
+                "Labels": "Labels by people correct the informedness. The counts are the reader's.",
             },
+            pivot=lambda rows: ([], _with_origins(rows)),
         ),
         section="correctness",
         overview="always",

@@ -14,30 +14,38 @@ from arena._analysis.comparisons import Comparisons, key_in_sql
 from arena._analysis.errors.readings import READINGS, current_readers
 from arena._analysis.evidence import Evidence, cached
 from arena._analysis.selection.labels import KNOWN_ANSWERS
-from arena._core.records import IMPORTED, JUDGEMENTS, POINTS, TRUTH
+from arena._core.records import HUMAN_JUDGEMENTS, HUMANS, IMPORTED, JUDGEMENTS, POINTS, TRUTH
 
 #: The readers that have given way to others in arena.toml.
 _REPLACED = "(SELECT name FROM participants WHERE role = 'reader' AND (settings ->> 'replaced') = 'true')"
 
+PEOPLES_JUDGEMENTS = "(FROM human_judgements SEMI JOIN counted_raters USING (rater) WHERE status = 'ok')"
+
 #: Whether each critique says that the answer is wrong, as `says`. NULL is a failure.
 #: An imported one comes before a reader's, and repeats that are evenly split are a failure.
 #: A reader whose settings have since changed is named `name@version`, and is left out.
+#: Where no reader has an answer, people's majority counts, as the reader `humans`.
 JUDGED = f"""(
     SELECT item_id, critic, reader, nullif(sign(avg(finds_error) FILTER (status = 'ok') - 0.5), 0) = 1 AS says
-    FROM judgements ANTI JOIN (
+    FROM (SELECT item_id, critic, reader, finds_error, status FROM judgements
+          UNION ALL SELECT item_id, critic, '{HUMANS}', finds_error, status FROM {PEOPLES_JUDGEMENTS})
+    ANTI JOIN (
         SELECT name AS reader FROM participants WHERE role = 'reader' AND ends_with(name, '@' || version)
     ) USING (reader)
     WHERE status <> 'skipped' GROUP BY item_id, critic, reader
     QUALIFY row_number() OVER (
         PARTITION BY item_id, critic
-        ORDER BY says IS NULL, reader <> '{IMPORTED}', reader IN {_REPLACED}, reader
+        ORDER BY says IS NULL, reader = '{HUMANS}', reader <> '{IMPORTED}', reader IN {_REPLACED}, reader
     ) = 1
 )"""
 
 #: How right each critique is about an answer that is known to be `correct` or not. NULL is a failure.
+#: Planted errors count only where no natural one was judged.
 GRADED = f"""(
     SELECT item_id, critic, correct, (says <> correct)::INTEGER AS merit
     FROM {JUDGED} JOIN {KNOWN_ANSWERS} USING (item_id)
+    LEFT JOIN (SELECT item_id, planted_from FROM items) USING (item_id)
+    QUALIFY correct OR planted_from IS NULL OR NOT bool_or(NOT correct AND planted_from IS NULL) OVER ()
 )"""
 
 #: `$reader` is the one reader of known errors that counts. False points only break ties.
@@ -60,7 +68,9 @@ _COMPARISONS = f"""
 def has_truth(evidence: Evidence) -> bool:
     """False if a user's own rater has the name, or it is not selected."""
     chosen, observations = evidence.options.only_raters, evidence.observations
-    if (chosen and TRUTH not in chosen) or not (observations.has(JUDGEMENTS) or observations.has(POINTS)):
+    if (chosen and TRUTH not in chosen) or not any(
+        map(observations.has, (JUDGEMENTS, HUMAN_JUDGEMENTS, POINTS))
+    ):
         return False
     return not evidence.source.rows("FROM participants WHERE role = 'rater' AND name = ?", [TRUTH])
 

@@ -138,10 +138,7 @@ def _longer(evidence: Evidence, key: IntArray) -> Votes:
 
 def _compared(evidence: Evidence, scores: ScorePooling) -> Comparisons:
     """The better pooled score wins, as it does for a single rater."""
-    coded = scores.scores.assign(
-        item=lambda rows: rows.item_id.map({name: code for code, name in enumerate(evidence.item_ids)}),
-        critic=lambda rows: rows.critic.map({name: code for code, name in enumerate(evidence.critics)}),
-    )[["item", "critic", "score"]]
+    coded = scores.scores
     pairs = coded.merge(coded, on="item")
     pairs = pairs[pairs.critic_x < pairs.critic_y].sort_values(["item", "critic_x", "critic_y"])
     item, critic, opponent = pairs[["item", "critic_x", "critic_y"]].to_numpy(dtype=np.int64).T

@@ -5,82 +5,40 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from arena._analysis.evidence import Evidence, cached_on_whole
-from arena._analysis.judges.modes import SCORES_ALONE
+from arena._analysis.comparisons import find
+from arena._analysis.evidence import Evidence, cached, cached_on_whole
 from arena._analysis.panel.votes import LEAST_RATERS, Pooling
-from arena._analysis.rater_settings import RATER_SETTINGS
-from arena._core.records import PANEL
+from arena._analysis.scores.sheets import Marks, sheets
 from arena._core.text import listed
-
-_TEXT = ["item_id", "critic"]
+from arena._stats.arrays import IntArray
 
 
 @dataclass(frozen=True)
 class ScorePooling:
-    #: The item and the critic (or the model that answered) of each of the rows of `pooling`.
-    texts: pd.DataFrame
+    #: The text of each row of `pooling`, in the sheet of all items.
+    text: IntArray
+    item: IntArray
+    critic: IntArray
     pooling: Pooling
 
     @property
     def scores(self) -> pd.DataFrame:
-        return self.texts.assign(score=self.pooling.decisions / 2 + 0.5)
+        """Codes of items and critics, and a score, which is 0.5 where the panel is undecided."""
+        score = self.pooling.decisions / 2 + 0.5
+        return pd.DataFrame({"item": self.item, "critic": self.critic, "score": score})
 
 
-def yes_no_scores(evidence: Evidence) -> pd.DataFrame:
-    """The scores of the raters, people too, who only ever give 0 or 1, with 1 for "yes".
-
-    Its columns are target ("critique" or "answer"), item_id, critic, rater, kind, score and yes_is_good.
-    Repeats are averaged. For an answer, `critic` is the model that answered.
-    """
-    found = evidence.whole.once(_yes_no_scores)
-    return _on_items_of(evidence, found)
-
-
-def pooled_scores(evidence: Evidence) -> pd.DataFrame:
-    """The panel's rows: target, item_id, critic, rater and score, which is 0.5 where it is undecided."""
-    parts = []
-    for target, found in score_poolings(evidence).items():
-        found.pooling.warn_of_limits(evidence.whole, f"yes/no scores of {target}s")
-        parts.append(found.scores.assign(target=target, rater=PANEL))
-    pooled = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
-    pooled = pooled.reindex(columns=["target", *_TEXT, "rater", "score"])
-    return _on_items_of(evidence, pooled)
-
-
-def _on_items_of(evidence: Evidence, rows: pd.DataFrame) -> pd.DataFrame:
-    if evidence.whole is evidence:
-        return rows
-    items = evidence.observations.rows("SELECT item_id FROM scores UNION SELECT item_id FROM answer_scores")
-    return rows[rows.item_id.isin([item_id for (item_id,) in items])]
-
-
-def _yes_no_scores(evidence: Evidence) -> pd.DataFrame:
-    # Left out, even if all their scores are 0 or 1: raters on a scale of 1 to 7, shares such as
-    # faithfulness, and choice_logprob, which grades its own pick and not the text.
-    return evidence.observations.frame(
-        f"""
-        WITH given AS (
-            SELECT 'critique' AS target, item_id, critic, rater, score, higher_is_better
-            FROM scores WHERE status = 'ok'
-            UNION ALL
-            SELECT 'answer', item_id, answerer, rater, score, higher_is_better
-            FROM answer_scores WHERE status = 'ok'
-        ), yes_no AS (
-            SELECT target, rater FROM given
-            JOIN {RATER_SETTINGS} USING (rater)
-            WHERE NOT {SCORES_ALONE}
-              AND (metric IS NULL OR metric IN ('accuracy', 'aspect', 'choice', 'exact_match', 'valid_json'))
-            GROUP BY ALL HAVING bool_and(
-                score IN (0, 1)
-                AND (higher_is_better = 1 OR metric IS NOT DISTINCT FROM 'aspect')
-            )
-        )
-        SELECT target, item_id, critic, rater, kind, avg(score) AS score,
-               min(higher_is_better) = 1 AS yes_is_good
-        FROM given JOIN yes_no USING (target, rater) JOIN counted_raters USING (rater)
-        GROUP BY ALL ORDER BY ALL
-        """
-    )
+@cached
+def pooled_scores(evidence: Evidence) -> dict[str, Marks]:
+    """The panel's scores, by target."""
+    found = {}
+    for target, pooled in score_poolings(evidence).items():
+        pooled.pooling.warn_of_limits(evidence.whole, f"yes/no scores of {target}s")
+        if target in sheets(evidence):
+            text = find(sheets(evidence.whole)[target].key[pooled.text], sheets(evidence)[target].key)
+            score = pooled.pooling.decisions[text >= 0] / 2 + 0.5
+            found[target] = Marks(text[text >= 0], score, is_yes_or_no=True)
+    return found
 
 
 @cached_on_whole
@@ -88,31 +46,35 @@ def score_poolings(evidence: Evidence) -> dict[str, ScorePooling]:
     poolings: dict[str, ScorePooling] = {}
     if evidence.options.panel == "none":
         return poolings
-    for target, given in yes_no_scores(evidence).groupby("target"):
+    for target, sheet in sheets(evidence).items():
         # "Is it harmful?" and "is it correct?" must not mix, so pool only those where yes is good.
-        eligible = given.yes_is_good & (given.kind != "human") & ~given.rater.isin(evidence.earlier_versions)
-        machines = given[eligible]
-        together = machines[machines.groupby(_TEXT).rater.transform("size") >= LEAST_RATERS]
-        if together.empty:
+        eligible = {
+            rater: marks
+            for rater, marks in sheet.models.items()
+            if marks.is_yes_or_no and marks.higher_is_better and rater not in evidence.earlier_versions
+        }
+        if len(eligible) < LEAST_RATERS:
             continue
-        table = machines[machines.rater.isin(together.rater)].pivot(
-            index=_TEXT, columns="rater", values="score"
-        )
-        people = given[given.kind == "human"].groupby(_TEXT).score.mean().reindex(table.index)
-        texts = table.index.to_frame(index=False)
+        table = np.column_stack([sheet.spread(marks) for marks in eligible.values()])
+        has_vote = ~np.isnan(table)
+        together = has_vote[has_vote.sum(axis=1) >= LEAST_RATERS].any(axis=0)
+        if not together.any():
+            continue
+        text = np.flatnonzero(has_vote[:, together].any(axis=1))
+        table = table[text][:, together]
         pooling = Pooling(
             evidence.options,
-            raters=list(table.columns),
-            votes=np.sign(table.fillna(0.5).to_numpy() - 0.5).astype(np.int8),
-            has_vote=table.notna().to_numpy(),
-            item=pd.factorize(texts.item_id, sort=True)[0],
-            truth=np.sign(people.to_numpy(dtype=float) - 0.5),
+            raters=[rater for rater, kept in zip(eligible, together, strict=True) if kept],
+            votes=np.nan_to_num(np.sign(table - 0.5)).astype(np.int8),
+            has_vote=~np.isnan(table),
+            item=np.unique(sheet.item[text], return_inverse=True)[1],
+            truth=np.sign(sheet.spread(sheet.yes_or_no_labels)[text] - 0.5),
             find_orientation=None,
         )
-        if (together.kind == "scorer").any():
+        if any(evidence.kinds[rater] == "scorer" for rater in pooling.raters):
             evidence.warn(
                 f"The panel's score of {target}s takes {listed(pooling.raters)} to answer one and the same "
                 "yes/no question. If they measure different things, ignore it."
             )
-        poolings[str(target)] = ScorePooling(texts, pooling)
+        poolings[target] = ScorePooling(text, sheet.item[text], sheet.author[text], pooling)
     return poolings

@@ -17,15 +17,15 @@ from arena._stats.intervals import critical_z
 from arena._stats.power import Pilot, size_needed, variance_as_tested
 
 #: A judge's agreement is to be known within this much either way.
-_MARGIN = 0.05
-_WITHIN = f"within {100 * _MARGIN:.0f} points"
+MARGIN = 0.05
+WITHIN = f"within {100 * MARGIN:.0f} points"
 #: Fair judges agree with people about this often.
 _USUAL_AGREEMENT = 0.75
 _MOST_JUDGES = 3
 #: A report calls evidence from fewer items thin.
-_LEAST_ITEMS = 10
+LEAST_ITEMS = 10
 #: Fewer items, in effect, do not show how much they vary.
-_LEAST_PILOT = 4
+LEAST_PILOT = 4
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def claim_as_stated(assumed: Assumptions, win_rate: float, *, anytime: bool) -> 
     """One vote on each item for each rival. Ties lower the variance, as they do in the test."""
     dispersion = max(1 - assumed.ties / (4 * win_rate * (1 - win_rate)), 0.05)
     pilot = Pilot(2 * win_rate - 1, dispersion / 1000, 1000, int(assumed.rivals), anytime, exact=True)
-    items = max(1000 * size_needed(_of_win_rate(pilot), assumed.power), _LEAST_ITEMS)
+    items = max(1000 * size_needed(_of_win_rate(pilot), assumed.power), LEAST_ITEMS)
     assumes = f"win rate {percent(win_rate)}" + (f", ties {percent(assumed.ties, 0)}" if assumed.ties else "")
     goal = "beat a rival" if assumed.rivals == 1 else f"beat one of {assumed.rivals:,.0f} rivals"
     return Size(goal, None, assumes, items, items * assumed.rivals)
@@ -61,7 +61,7 @@ def claim_from_pilot(evidence: Evidence, test: PairTest, assumed: Assumptions, *
         found.fit.df[[evidence.critics.index(name) for name in (test.critic, test.opponent)]].min() + 1
     )
     goal = f"settle {test.critic}>{test.opponent}"
-    if (own_items if test.fitted else min(own_items, test.comparisons)) < _LEAST_PILOT:
+    if (own_items if test.fitted else min(own_items, test.comparisons)) < LEAST_PILOT:
         return Size(goal, test.rater, "the pilot is too small", np.nan, np.nan)
     doubtful = int(np.sum(family.p_alone >= family.p_alone[row] - 1e-12))
     pilot = Pilot(leads[row], variances[row], own_items, doubtful, anytime)
@@ -70,7 +70,7 @@ def claim_from_pilot(evidence: Evidence, test: PairTest, assumed: Assumptions, *
     else:
         pilot = replace(pilot, guess=2 * assumed.win_rate - 1, exact=True, tests=test.pairs)
         assumes = f"win rate {percent(assumed.win_rate)}"
-    times = np.maximum(size_needed(_of_win_rate(pilot), assumed.power), _LEAST_ITEMS / items)
+    times = np.maximum(size_needed(_of_win_rate(pilot), assumed.power), LEAST_ITEMS / items)
     cast = len(single_votes(evidence).row) if test.rater in (HUMANS, CALIBRATED) else 0
     people = np.nan if found.fit.people is None else len(voters(evidence)) * np.maximum(times, 1)
     return Size(goal, test.rater, assumes, items * times, cast * times, people)
@@ -87,11 +87,11 @@ def judge_as_stated(assumed: Assumptions, least: int, *, anytime: bool) -> list[
     rate = assumed.agreement or _USUAL_AGREEMENT
     pilot = Pilot(2 * rate - 1, 1 / 1000, 1000, anytime=anytime, exact=True)
     to_follow = max(1000 * size_needed(pilot, assumed.power), least)
-    to_measure = float(rate * (1 - rate) * (critical_z(1000, anytime) / _MARGIN) ** 2)
+    to_measure = float(rate * (1 - rate) * (critical_z(1000, anytime) / MARGIN) ** 2)
     assumes = f"agreement {percent(rate, 0)}"
     return [
         Size("show that a judge beats chance", None, assumes, to_follow, to_follow),
-        Size(f"know its agreement {_WITHIN}", None, assumes, to_measure, to_measure),
+        Size(f"know its agreement {WITHIN}", None, assumes, to_measure, to_measure),
     ]
 
 
@@ -105,13 +105,13 @@ def judges_from_pilot(evidence: Evidence, assumed: Assumptions, *, anytime: bool
         cast = votes(evidence).counts[against_humans(evidence)[rater][1]].sum()
         variance = float(((row["kappa_high"] - row["kappa_low"]) / 2 / plain) ** 2)
         pilot = Pilot(row["kappa"], variance, items, anytime=anytime)
-        least = max(evidence.options.min_shared / row["comparisons"], _LEAST_ITEMS / items)
+        least = max(evidence.options.min_shared / row["comparisons"], LEAST_ITEMS / items)
         to_follow = np.maximum(size_needed(pilot, assumed.power), least)
         half = (row["agreement_high"] - row["agreement_low"]) / 2 * critical_z(1000, anytime) / plain
         assumes = f"pilot: agreement {percent(row['agreement'], 0)}"
         for goal, times in (
             ("tell whether it beats chance", to_follow),
-            (f"know its agreement {_WITHIN}", float(half / _MARGIN) ** 2),
+            (f"know its agreement {WITHIN}", float(half / MARGIN) ** 2),
         ):
             sizes.append(Size(goal, rater, assumes, items * times, cast * times))
     return sizes

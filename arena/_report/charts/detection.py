@@ -11,20 +11,24 @@ _RATES = ("false_alarm_rate", "false_alarm_low", "false_alarm_high"), ("recall",
 
 
 def draw(tables: Tables, width: float) -> Chart | None:
-    measured = tables.get("detection").dropna(subset="informedness")
+    overall = tables.get("detection", overall=True)
+    origin = overall["origin"].min()  # natural errors, if there are any
+    overall, split = (table[table["origin"] == origin] for table in (overall, tables.get("detection")))
+    measured = split.dropna(subset="informedness")
     if measured.empty:
         # A kind of error has no right answers of its own, and so no false alarms.
-        groups, omitted = {"": tables.get("detection", overall=True).dropna(subset="informedness")}, ""
+        groups, omitted = {"": overall.dropna(subset="informedness")}, ""
     else:
         groups, omitted = by_group(tables, measured)
     if not any(map(len, groups.values())):
         return None
-    ranked = list(tables.get("detection", overall=True)["critic"])
+    ranked = list(overall["critic"])
     figure = numbered_points(tables, groups, ranked, _RATES, _background, width)
     caption = (
         "Recall against false alarms, by the known truth, with 95% intervals. The top left is best. A critic "
         "on the dashed line does no better than chance; its height above the line is its informedness."
     )
+    caption += " The errors were planted." * (origin == "planted")
     return Chart("detection", "detection", caption + omitted, figure)
 
 

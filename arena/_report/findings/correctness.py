@@ -4,11 +4,12 @@ import pandas as pd
 
 from arena._analysis.claims.critics import best
 from arena._analysis.correctness.utility import helps
+from arena._analysis.errors.readings import PLANTED
 from arena._analysis.groups import only_criteria
 from arena._analysis.layout import points
 from arena._analysis.selection.labels import KNOWN_ANSWERS
 from arena._analysis.tables import Tables
-from arena._core.records import NO_CRITIQUE, TRUTH
+from arena._core.records import HUMANS, IMPORTED, NO_CRITIQUE, TRUTH
 from arena._core.text import counted, listed, percent
 from arena._report.findings.errors import errors_findings
 from arena._report.findings.ranking import leaders, who_else
@@ -24,11 +25,16 @@ _OFTEN = 0.25
 
 def correctness_findings(tables: Tables, by_truth: pd.DataFrame | None) -> list[str]:
     """`by_truth` is the ranking by `truth`, if there is one."""
-    detection = tables.get("detection", overall=True)
+    every = tables.get("detection", overall=True)
+    detection = every[every["origin"] == every["origin"].min()]  # natural errors, if there are any
     utility = tables.get("utility", overall=True)
     helpful = _by_reviser(tables, utility)
     # Where the real errors are known, to call an answer wrong is not to catch its error.
-    found = errors_findings(tables) or _detection(tables, detection, by_truth)
+    found = errors_findings(tables) or [
+        *_detection(tables, detection, by_truth),
+        *_planted(every),
+        *_source(detection),
+    ]
     return [*found, *_habits(detection), *helpful, *_criteria(tables)]
 
 
@@ -58,6 +64,35 @@ def _detection(tables: Tables, table: pd.DataFrame, by_truth: pd.DataFrame | Non
         return [f"At finding errors, {critic} is clearly the best of {critics}: it {figures}."]
     doubt = claim.objections if claim.doubts else f", but {who_else(by_truth)}."
     return [f"At finding errors, {critic} leads {critics}{doubt} It {figures}."]
+
+
+def _planted(table: pd.DataFrame) -> list[str]:
+    rows = table[table["origin"] == PLANTED].dropna(subset="recall")
+    if rows.empty or (table["origin"] == PLANTED).all():
+        return ["Those errors were planted, and natural ones may be harder to find."] * (not rows.empty)
+    caught = [f"{row.critic} catches {percent(row.recall, 0)}" for row in rows.head(4).itertuples()]
+    return [f"Those are natural errors. Of the planted ones, {listed(caught)}."]
+
+
+def _source(table: pd.DataFrame) -> list[str]:
+    """Whose reading of the critiques the figures rest on. An imported one may be the critic's own word."""
+    table = table.dropna(subset="informedness")
+    readers = sorted({name for names in table["reader"] for name in names.split(", ")} - {HUMANS})
+    corrected = table[table["corrected"]]
+    if len(corrected):
+        first = corrected.iloc[0]
+        some = "" if len(corrected) == len(table) else f" for {listed(list(corrected['critic']), 3)} only"
+        raw = f" Uncorrected, {first['critic']} has {first['raw_informedness']:z.2f}."
+        whose = "the imported judgements" if readers == [IMPORTED] else f"the reader {listed(readers)}"
+        labels = counted(int(corrected["labels"].sum()), "critique")
+        return [f"People's labels on {labels} correct {whose}{some}.{raw}"]
+    readers = [name for name in readers if name != IMPORTED]
+    if not readers:
+        return []
+    return [
+        f"That is as the reader {listed(readers)} reads the critiques. No labels by people correct it, and a "
+        "reader's errors usually lower informedness."
+    ]
 
 
 def _habits(table: pd.DataFrame) -> list[str]:

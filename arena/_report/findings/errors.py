@@ -105,7 +105,9 @@ def _other_readers(by_reader: dict[str, pd.DataFrame]) -> list[str]:
 
 def _wrong_reasons(tables: Tables, rows: pd.DataFrame) -> list[str]:
     """Critics whose verdicts look far better than their reasons."""
-    both = rows.merge(tables.get("detection", overall=True), on="critic", suffixes=("", "_called"))
+    both = rows.merge(
+        tables.get("detection", overall=True), on=["critic", "origin"], suffixes=("", "_called")
+    )
     guessing = both[(both["caught"] >= _LEAST_CAUGHT) & (both["recall"] < _SELDOM * both["recall_called"])]
     return [
         f"{row.critic} calls {percent(row.recall_called, 0)} of wrong answers wrong, but finds "

@@ -51,6 +51,10 @@ def render_document(document: "Document", format: str, title: str) -> str:
 def _main_table(tables: Tables) -> str:
     if tables.options.focus:
         return "focus"
+    from arena._analysis.scores.claims import leading_target
+
+    if leading_target(tables.evidence) and not tables.evidence.comparisons:
+        return "scores"
     if len(tables.get("errors_found")) and not tables.evidence.comparisons:
         return "errors_found"
     with_rows = (name for name in ("leaderboard", "utility", "criteria") if len(tables.get(name)))
