@@ -106,7 +106,10 @@ def correct(
         return replace(refused, unlike=quota)
     has_quota = any(_quota(score[labels.row], labels) >= _POSSIBLE_QUOTA for score in scores.values())
     may_be_by_value = each >= _LIKELY_QUOTA or (each >= _POSSIBLE_QUOTA and shift > 1.3 * error)
-    may_be_by_value |= bool(by_grade) and draws is None and not has_quota
+    if by_grade and draws is None and not has_quota:
+        if not refused.is_followed:
+            return replace(refused, unlike=f"{unlike}, and may have been chosen by people's own answer")
+        may_be_by_value = True
 
     labels = replace(labels, weight=found.weight)
     is_followed = any_follows(signals, labels) or (bool(by_grade) and refused.is_followed)

@@ -1,5 +1,9 @@
 """A judge's passes and fails, corrected by people's labels."""
 
+import re
+import shlex
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +13,7 @@ from sklearn import metrics
 import arena
 from arena._analysis.correctness.detection import detection
 from arena._analysis.scores.classification import misses
+from arena._cli.main import main
 from tests.analysis.rows import row, warned
 from tests.observed import evidence
 
@@ -109,6 +114,7 @@ def test_shared_items_are_paired():
     ("choose", "words"),
     [
         (lambda texts: texts[texts.score == 0].head(100), "next to no labels"),
+        (lambda texts: texts[texts.truth == 0].head(100), "chosen by people's own answer"),
         (lambda texts: texts.groupby("truth").head(50), "half passes and half fails"),
     ],
 )
@@ -248,3 +254,33 @@ def test_planted_and_natural_errors_are_reported_apart():
         ["natural", 5, 20, 20],
         ["planted", 20, 20, 20],
     ]
+
+
+def test_a_lead_that_only_the_reader_sees_is_contested():
+    rng, ids = np.random.default_rng(0), np.arange(600)
+    items = pd.DataFrame({"item_id": ids, "answer_correct": ids % 2 == 0})
+    read, labels = [], []
+    for critic, right, read_right in (("blunt", 0.8, 1), ("polite", 0.92, 0.7)):
+        says = (ids % 2 == 1) == (rng.random(600) < right)
+        texts = pd.DataFrame({"item_id": ids, "critic": critic})
+        read.append(texts.assign(finds_error=says == (rng.random(600) < read_right), reader="mini"))
+        labels.append(texts.assign(finds_error=says, rater="ann", rater_kind="human").head(200))
+    assert arena.analyze(items, pd.concat(read)).require("blunt>polite")
+    report = arena.analyze(items, pd.concat(read), pd.concat(labels))
+    assert "labels correct the reader" in report.require("blunt>polite").doubts[0]
+    assert "clearly" not in said(report)
+
+
+def test_the_guides_commands_run_on_its_sheet(tmp_path, monkeypatch):
+    guide = (Path(__file__).parents[3] / "docs" / "guides" / "pass-fail.md").read_text(encoding="utf-8")
+    texts = world({"new": 0.7, "old": 0.5}, size=400)
+    words = np.array(["fail", "pass"])
+    sheet = texts.assign(
+        month=np.where(texts.index % 2, "2026-01", "2026-02"),
+        judge=words[texts.score],
+        human=np.where(texts.index % 3, "", words[texts.truth]),
+    )
+    sheet[guide.split("```csv\n")[1].split()[0].split(",")].to_csv(tmp_path / "grades.csv", index=False)
+    monkeypatch.chdir(tmp_path)
+    commands = re.findall(r"(?m)^arena (.*)", guide)
+    assert [main(shlex.split(command, comments=True)) for command in commands] == [0] * 4
