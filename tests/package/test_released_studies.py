@@ -8,9 +8,6 @@ import pytest
 import arena
 from tests.store.test_formats import NEWEST, restored
 
-#: The voting pool is an index of critiques and tasks, which `arena serve` builds again when it starts.
-POOL = ("subjects", "subject_groups", "fresh_count", "pairs_stamp")
-
 
 @pytest.fixture(params=range(1, NEWEST + 1))
 def folder(request, tmp_path):
@@ -21,17 +18,17 @@ def stored_rows(folder, columns=None):
     """Each table's columns, and its rows. With `columns`, only those tables and columns."""
     with closing(sqlite3.connect(folder / "study.db")) as connection:
         if columns is None:
-            tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+            tables = connection.execute(
+                "SELECT name FROM sqlite_master WHERE type = 'table' AND name <> 'meta'"
+            )
             columns = {
                 table: ", ".join(f'"{row[1]}"' for row in connection.execute(f"PRAGMA table_info({table})"))
                 for (table,) in tables.fetchall()
-                if table not in ("meta", *POOL)
             }
         rows = {
             table: sorted(connection.execute(f"SELECT {names} FROM {table}"), key=repr)
             for table, names in columns.items()
         }
-    rows["crowd_values"] = [row for row in rows["crowd_values"] if row[0] not in POOL]
     return columns, rows
 
 
