@@ -12,38 +12,27 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from arena._analysis.errors.errors_found import errors_found
+from arena._stats.ratios import ratio_intervals
 from tests.analysis.errors.studies import read, true_f1
-from tests.observed import evidence
 
 CRITICS = {"quiet": (0.15, 0.2), "middling": (0.5, 1.5), "wordy": (0.7, 5), "sharp": (0.85, 0.5)}
-#: Studies are analysed this many at a time, each under a reader of its own.
-TOGETHER = 100
 
 
 def coverage(studies: int) -> None:
+    """The counts are drawn as `read` draws them, and go straight to the table's own interval."""
+    random = np.random.default_rng(0)
     for items, most_errors in (50, 4), (500, 4), (50, 1), (500, 1):
-        tables = []
-        for start in range(0, studies, TOGETHER):
-            made = [_study(seed, items, most_errors) for seed in range(start, start + TOGETHER)]
-            tables.append(
-                errors_found(evidence(**{name: pd.concat([one[name] for one in made]) for name in made[0]}))
-            )
-        table = pd.concat(tables, ignore_index=True)
-        truth = table.critic.map({name: true_f1(*rates, most_errors) for name, rates in CRITICS.items()})
-        held = truth.between(table.low, table.high).groupby(table.critic).mean()
-        print(
-            f"{items} items, up to {most_errors} errors each:",
-            ", ".join(f"{name} {held[name]:.1%}" for name in CRITICS),
-            flush=True,
-        )
-
-
-def _study(seed: int, items: int, most_errors: int) -> dict[str, pd.DataFrame]:
-    study = read(np.random.default_rng(seed), items, CRITICS, reader=f"r{seed}", most_errors=most_errors)
-    return {name: rows.assign(item_id=f"{seed}/" + rows.item_id) for name, rows in study.items()}
+        study, item = np.divmod(np.arange(studies * items), items)
+        held = []
+        for name, (recall, false_points) in CRITICS.items():
+            known = random.integers(1, most_errors + 1, len(item))
+            found = random.binomial(known, random.beta(3 * recall, 3 * (1 - recall), len(item)))
+            false = random.poisson(false_points * random.gamma(2, 0.5, len(item)))
+            f1 = ratio_intervals(2 * found, known + found + false, item, study)
+            truth = true_f1(recall, false_points, most_errors)
+            held.append(f"{name} {np.mean((f1.low <= truth) & (truth <= f1.high)):.1%}")
+        print(f"{items} items, up to {most_errors} errors each: {', '.join(held)}", flush=True)
 
 
 def speed() -> None:

@@ -1,11 +1,19 @@
-"""Paired tests between figures that are ratios of sums over items, as F1 and recall are."""
+"""Intervals and paired tests of figures that are ratios of sums over items, as F1 and recall are."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from arena._stats.arrays import BoolArray, FloatArray, IntArray, ratio
-from arena._stats.intervals import UNSEEN_ITEMS, critical_value, two_sided_p
+from arena._stats.intervals import UNSEEN_ITEMS, Mean, critical_value, mean_intervals, two_sided_p
+
+
+def ratio_intervals(
+    part: IntArray, whole: IntArray, cluster: IntArray, group: IntArray, *, anytime: bool = False
+) -> Mean[FloatArray]:
+    """For each group. A ratio of sums is the mean of the items' ratios, weighted by their denominators."""
+    share = np.nan_to_num(ratio(part, whole))
+    return mean_intervals(share, cluster, group, int(group.max()) + 1, weights=whole, anytime=anytime)
 
 
 class RatioGaps(NamedTuple):

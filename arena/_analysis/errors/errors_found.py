@@ -9,7 +9,7 @@ from arena._analysis.frames import critic_names, from_frame
 from arena._core.records import POINTS
 from arena._core.text import counted, listed
 from arena._stats.arrays import ratio
-from arena._stats.intervals import mean_intervals
+from arena._stats.ratios import ratio_intervals
 
 _KEY = ["origin", "reader", "critic"]
 
@@ -31,15 +31,13 @@ def errors_found(evidence: Evidence) -> pd.DataFrame:
     group, cluster = groups.ngroup().to_numpy(), rows["cluster"].to_numpy()
     found, known, made = rows["found"], rows["known"], rows["found"] + rows["false_points"]
 
-    # Each figure is a ratio of sums, so it is the mean of the items' own, weighted by their denominators.
     for names, part, whole in (
         (["recall", "recall_low", "recall_high"], found, known),
         (["precision", "precision_low", "precision_high"], found, made),
         (["f1", "low", "high"], 2 * found, known + made),
     ):
-        share = np.nan_to_num(ratio(part.to_numpy(), whole.to_numpy()))
-        rate = mean_intervals(
-            share, cluster, group, len(table), weights=whole, anytime=evidence.options.anytime
+        rate = ratio_intervals(
+            part.to_numpy(), whole.to_numpy(), cluster, group, anytime=evidence.options.anytime
         )
         table[names] = np.column_stack([rate.mean, rate.low, rate.high])
     cleared = ratio(table["cleared"].to_numpy(), table["right"].to_numpy())
