@@ -98,16 +98,17 @@ def test_the_demo_stays_out_of_a_shared_database(cli, tmp_path, monkeypatch):
     assert not (tmp_path / "demo").exists()
 
 
-def test_on_a_terminal_the_demo_opens_the_voting_page(cli, provider, tmp_path, monkeypatch):
+def test_on_a_terminal_the_demo_opens_the_live_arena(cli, provider, tmp_path, monkeypatch):
     opened = []
     monkeypatch.setattr("arena._cli.commands.demo_command._on_a_terminal", lambda: True)
     monkeypatch.setattr(
-        "arena._web.server.serve", lambda folder, **how: opened.append((folder.path, how["open_browser"]))
+        "arena._web.server.serve",
+        lambda folder, **how: opened.append((folder.path, how["open_browser"], how["play"])),
     )
     cli("demo", tmp_path, "--items", 1, "--no-serve", *MODELS)
     assert not opened
     cli("demo", tmp_path, "--items", 1)
-    assert opened == [(tmp_path, True)]
+    assert opened == [(tmp_path, True, True)]
 
 
 def test_without_torch_the_default_demo_says_what_to_install(cli, tmp_path, monkeypatch):

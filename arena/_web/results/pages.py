@@ -23,6 +23,7 @@ PAGES: dict[str, Callable[[Visit], Answer]] = {
     "judges": judges.show,
     "twins": judges.show_twins,
     "errors": examples.show_errors,
+    "misses": examples.show_misses,
     "live": live.show,
 }
 #: These depend on nothing but the snapshot, and take long enough to be worth keeping.

@@ -52,3 +52,22 @@ def test_a_first_wrong_step_is_a_known_error_and_steps_are_numbered(tmp_path):
     shown = site_of(tmp_path / "study", items, named).text(item="sum")
     assert "Step 1: 6 x 7 Step 2: = 48" in shown and "Step 2: = 48 found by x missed by y" in shown
     assert "False points It names step 1." in shown
+
+
+def test_each_miss_of_a_pass_or_fail_judge_leads_to_its_text(tmp_path):
+    """People pass the first 20 of 40 texts. The judge fails 2 of those, and passes 7 of the others."""
+    texts = pd.DataFrame({"item_id": [f"q{n}" for n in range(60)], "critic": "new"})
+    texts = texts.assign(question=texts.item_id + "?", critique=[f"Reply number {n}." for n in range(60)])
+    keys = texts[["item_id", "critic"]]
+    judge = keys.assign(
+        rater="owl", rater_kind="judge", score=[int(2 <= n < 27) for n in range(60)], reason="Hm."
+    )
+    people = keys[:40].assign(rater="ana", rater_kind="human", score=[int(n < 20) for n in range(40)])
+    site = site_of(tmp_path / "study", texts, judge, people)
+    page = site.text(view="judges")
+    assert "90% of people's passes passed" in page and "65% of people's failures failed" in page
+    assert "No judge has given a verdict" not in page
+    links = {words: link for link, words in site.links(view="judges")}
+    lenient = site.text(links["7 failures that it did not fail"])
+    assert re.findall(r"Reply number (\d+)", lenient) == [str(n) for n in range(20, 27)] and "Hm." in lenient
+    assert site.total(links["2 passes that it did not pass"]) == 2

@@ -32,6 +32,10 @@ class Opinion:
     verdicts: list[Record]
     scores: list[Record]
 
+    @property
+    def has_reason(self) -> bool:
+        return any(row["reason"] for row in (*self.verdicts, *self.scores))
+
 
 def opinions(visit: Visit, found: Details, place: Place, first: str) -> list[Opinion]:
     """Of each rater who was asked, with `first` first, and then the one that it is set against."""

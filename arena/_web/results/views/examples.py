@@ -4,7 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from arena._analysis.browse.errors import Finding
-from arena._analysis.browse.items import questions
+from arena._analysis.browse.items import details, questions
+from arena._analysis.scores.classification import misses
+from arena._core.records import PANEL
+from arena._report.formats.data import records
 from arena._web.results.messages import Answer
 from arena._web.results.query import NotFound
 from arena._web.results.visit import Visit
@@ -39,6 +42,35 @@ def show_errors(visit: Visit) -> Answer:
     ]
     rows = findings.of_critic(*about, finding)
     return _page(visit, "errors", rows, critic=about[0], tabs=tabs, nouns=_FINDINGS[finding])
+
+
+def show_misses(visit: Visit) -> Answer:
+    """Where a yes-or-no rater's grade is not the one that most people gave."""
+    query = visit.query
+    target, label = query.target or "critique", query.label or "fail"
+    found = records(misses(visit.tables.evidence, query.rater or "", target))
+    found.sort(key=lambda row: visit.catalog.row_of[row["item_id"]])
+    by_label = {name: [row for row in found if row["label"] == (name == "pass")] for name in MISSES}
+    tabs = [
+        (query.link(label=name, page=None), len(by_label[name]), nouns, name == label)
+        for name, nouns in MISSES.items()
+    ]
+
+    def with_details(row: Mapping[str, Any]) -> dict[str, Any]:
+        known = details(visit.catalog, row["item_id"], [row["critic"]] * 2)
+        scores = known.scores if target == "critique" else known.answer_scores
+        said = [
+            each
+            for each in scores
+            if each.get("criterion", visit.index.criterion) == visit.index.criterion
+            and each.get("answerer", row["critic"]) == row["critic"]
+            and (each["kind"] == "human" or query.rater in (each["rater"], PANEL))
+        ]
+        return {**row, "details": known, "scores": said}
+
+    return _page(
+        visit, "misses", by_label[label], with_details, target=target, tabs=tabs, nouns=MISSES[label]
+    )
 
 
 def _page(

@@ -6,11 +6,14 @@ from arena._analysis.browse.chosen import Conditions, Mark, choose
 from arena._analysis.browse.items import questions, trials
 from arena._analysis.data_warnings import position_biases
 from arena._analysis.table_list import SPECS_BY_TOPIC
-from arena._core.records import HUMANS, TRUTH
+from arena._core.records import CALIBRATED, HUMANS, TRUTH
 from arena._report.arrange import grids
+from arena._report.findings.scores import scores_findings
 from arena._report.formats.data import records
 from arena._report.formats.page_parts import drawn, standouts
+from arena._report.grid import Grid
 from arena._web.results.messages import Answer
+from arena._web.results.views.examples import MISSES
 from arena._web.results.visit import Visit
 
 #: Each kind of example: its words, its marks, and the rater against whom it is counted.
@@ -25,6 +28,8 @@ _EXAMPLES: list[tuple[str, tuple[Mark, ...], str | None]] = [
 #: The scorecard opens the page, and the people are on the live page.
 _SHOWN_OTHERWISE = ("scorecard", "annotators")
 _TWINS_PER_PAGE = 10
+#: The column of `classification` that counts the misses of each label.
+_MISSED = {"fail": "false_positives", "pass": "false_negatives"}
 
 
 def show(visit: Visit) -> Answer:
@@ -44,10 +49,23 @@ def show(visit: Visit) -> Answer:
         }
         for row in records(tables.get("scorecard"))
     ]
+    graders = [
+        row
+        | {
+            "misses": [
+                (visit.links().misses(row, label), row[column], MISSES[label])
+                for label, column in _MISSED.items()
+            ]
+        }
+        for row in records(tables.get("classification"))
+    ]
     names = [s.name for s in SPECS_BY_TOPIC if s.section == "judges" and s.name not in _SHOWN_OTHERWISE]
     return visit.page(
         "judges",
         judges=judges,
+        graders=graders,
+        grade_findings=scores_findings(tables) if graders else [],
+        grade_grids=_grade_grids(visit) if graders else [],
         scorecard=grids(tables, "scorecard")[0],
         other_sentences=[row["sentence"] for row in conclusions if row["rater"] not in visit.index.judges],
         standouts=standouts(tables),
@@ -71,6 +89,11 @@ def show_twins(visit: Visit) -> Answer:
         previous=page > 1 and query.link(page=page - 1),
         next=page * _TWINS_PER_PAGE < len(found) and query.link(page=page + 1),
     )
+
+
+def _grade_grids(visit: Visit) -> list[Grid]:
+    corrected = [grid for grid in grids(visit.tables, "scores") if grid.rater == CALIBRATED]
+    return [grid for grid in (*corrected, *grids(visit.tables, "classification")) if grid.cells]
 
 
 def _examples(visit: Visit, rater: str) -> list[dict[str, Any]]:
