@@ -19,6 +19,11 @@ _ITEMS = f"""
            CASE correct WHEN true THEN 'right' WHEN false THEN 'wrong' ELSE 'unknown' END
     FROM every_item LEFT JOIN items USING (item_id) LEFT JOIN {KNOWN_ANSWERS} USING (item_id)
 """
+#: As `Evidence` defines it for its own selection.
+_COUNTED_RATERS = """
+    CREATE VIEW counted_raters AS SELECT name AS rater, kind FROM participants
+    WHERE role = 'rater' AND coalesce(excluded, 0) = 0 AND name NOT IN (FROM inattentive)
+"""
 _DIGITS = re.compile("[0-9]+")
 
 
@@ -28,13 +33,14 @@ def natural(name: str) -> tuple[str, str]:
 
 
 class Catalog:
-    """Safe to share between threads. Queries can read `every_item` and `INATTENTIVE`."""
+    """Safe to share between threads. Queries can read `every_item` and `counted_raters`."""
 
     def __init__(self, source: Observations, inattentive: Sequence[str] = ()) -> None:
         self._observations = source.with_own_schema()
         self._observations.db.execute(
             "CREATE TABLE inattentive AS SELECT unnest(?::TEXT[])", [list(inattentive)]
         )
+        self._observations.db.execute(_COUNTED_RATERS)
         self._observations.db.execute(f"CREATE TABLE every_item AS {_EVERY_ITEM}")
         items = sorted(self.rows(_ITEMS), key=lambda item: natural(item[0]))
         self.item_ids: list[str] = [item_id for item_id, _, _ in items]

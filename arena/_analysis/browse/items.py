@@ -9,7 +9,6 @@ import numpy as np
 from arena._analysis.browse.catalog import Catalog, Record
 from arena._analysis.correctness.truth import JUDGED
 from arena._analysis.correctness.utility import GRADED_REVISIONS
-from arena._analysis.evidence import INATTENTIVE
 from arena._core.records import WORTH
 from arena._stats.arrays import BoolArray
 
@@ -19,8 +18,8 @@ Revised = Literal["right", "wrong", "any"]
 
 _SAYS = {"wrong": "says", "right": "NOT says", "any": "says IS NOT NULL", "failed": "says IS NULL"}
 _REVISED = {"right": "after", "wrong": "NOT after", "any": "after IS NOT NULL"}
-_RATERS = f"""(
-    SELECT name AS rater, kind, excluded = 1 OR name IN {INATTENTIVE} AS excluded
+_RATERS = """(
+    SELECT name AS rater, kind, name NOT IN (SELECT rater FROM counted_raters) AS excluded
     FROM participants WHERE role = 'rater')"""
 _CALL = "status, error, seconds"
 

@@ -6,16 +6,14 @@ import pandas as pd
 from arena._analysis.browse.chosen import RESULTS, Chosen
 from arena._analysis.browse.index import Index, looked_up
 from arena._analysis.comparisons import item_of
-from arena._analysis.evidence import INATTENTIVE
 from arena._analysis.selection.labels import KNOWN_ANSWERS
 from arena._core.records import HUMANS, SHOWN_CRITIQUES
 
 #: A pool has no reasons of its own, so it gets those of its members.
 _WITH_TEXTS = f"""
     WITH speakers AS (
-        SELECT name AS rater FROM participants WHERE role = 'rater' AND coalesce(excluded, 0) = 0
-        AND name NOT IN {INATTENTIVE}
-        AND (name = $rater OR kind = CASE $rater WHEN 'humans' THEN 'human' WHEN 'panel' THEN 'judge' END)
+        SELECT rater FROM counted_raters
+        WHERE rater = $rater OR kind = CASE $rater WHEN 'humans' THEN 'human' WHEN 'panel' THEN 'judge' END
     ), on_pairs AS (
         SELECT item_id, least(critic_a, critic_b) AS one, greatest(critic_a, critic_b) AS other,
                string_agg(printf('%s (A was %s): %s', rater, critic_a, reason), chr(10)

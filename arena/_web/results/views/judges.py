@@ -57,7 +57,7 @@ def show(visit: Visit) -> Answer:
                 for label, column in _MISSED.items()
             ]
         }
-        for row in records(tables.get("classification"))
+        for row in records(tables.get("classification").sort_values("informedness", ascending=False))
     ]
     names = [s.name for s in SPECS_BY_TOPIC if s.section == "judges" and s.name not in _SHOWN_OTHERWISE]
     return visit.page(
