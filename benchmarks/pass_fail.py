@@ -139,10 +139,12 @@ def reader(studies: int) -> None:
             {"item_id": range(600), "critic": "x", "finds_error": says == (rng.random(600) < 0.9)}
         )
         labels = read.assign(finds_error=says, rater="ann", rater_kind="human").sample(150, random_state=rng)
-        rows = (arena.analyze(items, read, *more).detection.iloc[0] for more in ([], [labels]))
-        found.append([[row.informedness, row.low <= 0.7 <= row.high] for row in rows])
-    for name, (mean, held) in zip(("the reader alone", "corrected"), np.mean(found, axis=0), strict=True):
-        print(f"{name}: informedness {mean:.3f}, covered in {held * studies:.0f} of {studies}")
+        row = arena.analyze(items, read, labels).detection.iloc[0]
+        found.append([row.raw_informedness, row.informedness, row.low <= 0.7 <= row.high])
+    raw, mean, held = np.mean(found, axis=0)
+    print(
+        f"informedness {raw:.3f} raw and {mean:.3f} corrected, covered in {held * studies:.0f} of {studies}"
+    )
 
 
 def speed(rounds: int) -> None:

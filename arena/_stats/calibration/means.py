@@ -53,6 +53,10 @@ class Labels:
     def count(self) -> IntArray:
         return np.bincount(self.own, minlength=self.n_groups)
 
+    @property
+    def labelled_groups(self) -> int:
+        return int(np.count_nonzero(self.count))
+
     @cached_property
     def size(self) -> IntArray:
         return np.bincount(self.group, minlength=self.n_groups)
@@ -166,13 +170,13 @@ def standardised(scores: FloatArray, labels: Labels) -> FloatArray:
 
 def following(signals: FloatArray, labels: Labels) -> FloatArray:
     """For each column, the one-sided p-value of its rising with the labels within groups."""
-    df = len(labels.row) - np.count_nonzero(labels.count) - 1
+    df = len(labels.row) - labels.labelled_groups - 1
     value, p_values = labels.centred(labels.value), np.ones(signals.shape[1])
     for judge, signal in enumerate(signals[labels.row].T):
         signal = labels.centred(signal)
         spread = (labels.weight @ signal**2) * (labels.weight @ value**2)
         if df > 0 and spread > 1e-18:
-            r = np.clip(labels.weight @ (signal * value) / np.sqrt(spread), -1, 1 - 1e-12)
+            r = float(np.clip(labels.weight @ (signal * value) / np.sqrt(spread), -1, 1 - 1e-12))
             p_values[judge] = stdtr(df, -r * np.sqrt(df / max(1 - r**2, 1e-12)))
     return p_values
 
@@ -252,7 +256,7 @@ def _predictions(signals: FloatArray, labels: Labels) -> tuple[FloatArray, Float
     design = np.column_stack([root * labels.centred(column) for column in signals[labels.row].T])
     value = root * labels.centred(labels.value)
     left, singular, right = np.linalg.svd(design, full_matrices=False)
-    along, freedom = left.T @ value, max(len(value) - np.count_nonzero(labels.count), 1)
+    along, freedom = left.T @ value, max(len(value) - labels.labelled_groups, 1)
     kept = singular**2 / (singular**2 + _RIDGES[:, None])
     misfit = np.maximum(value @ value - kept @ along**2, 1e-300)
     best = int(np.argmax(np.log1p(-kept).sum(axis=1) - freedom * np.log(misfit)))
@@ -260,7 +264,7 @@ def _predictions(signals: FloatArray, labels: Labels) -> tuple[FloatArray, Float
     leverage = left**2 @ kept[best]
 
     # A judge may follow people on one group and not on another.
-    if np.count_nonzero(labels.count) > 1:
+    if labels.labelled_groups > 1:
         fitted = root * labels.centred(predicted[labels.row])
         noise = (labels.total((value - fitted) ** 2) + misfit[best] / freedom) / np.maximum(labels.count, 1)
         information = labels.total(fitted**2)
@@ -281,7 +285,7 @@ def if_chosen_by_value(signal: FloatArray, labels: Labels, bounds: Bounds) -> tu
     value, seen = labels.centred(labels.value), labels.centred(signal[labels.row])
     spread = max(float(labels.weight @ value**2), 1e-30)
     slope = max(float(labels.weight @ (value * seen)) / spread, 1e-9)
-    noise = np.sum((seen - slope * value) ** 2) / max(len(value) - np.count_nonzero(labels.count) - 1, 1)
+    noise = np.sum((seen - slope * value) ** 2) / max(len(value) - labels.labelled_groups - 1, 1)
     shift = -labels.mean(signal[labels.row]) / slope
     rest = np.maximum(labels.total(labels.share**2) - ratio(1, labels.size), 0)
     se = np.sqrt(noise * (rest + shift**2 * labels.weight.mean() / spread)) / slope
