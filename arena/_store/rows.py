@@ -33,7 +33,7 @@ def _entries(points: Sequence[tuple[str, Sequence[str]]]) -> list[dict[str, obje
     return [
         {"point_number": number, "point": text, "error_id": error_id}
         for number, (text, matched) in enumerate(points, 1)
-        for error_id in dict.fromkeys(matched or [None])
+        for error_id in list[str | None](dict.fromkeys(matched)) or [None]
     ] or [{}]
 
 
