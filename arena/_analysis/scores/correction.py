@@ -77,11 +77,11 @@ def correct(
         return Correction(means, labels, any_follows(signals, labels), judges)
 
     grades = {f"what {judge} gave them": _grades(score) for judge, score in scores.items()}
-    for (one, mine), (other, theirs) in combinations(
+    for (one, mine), (two, theirs) in combinations(
         list(zip(scores, grades.values(), strict=True))[:_MOST_PAIRED], 2
     ):
         if max(mine.max(), theirs.max()) <= 2:
-            grades[f"whether {one} and {other} agree"] = (mine == theirs).astype(np.int64)
+            grades[f"whether {one} and {two} agree"] = (mine == theirs).astype(np.int64)
     features = {name: levels[item] for name, levels in known_features(evidence, item, labels.row).items()}
     found = balance(features | grades, labels.group, labels.row, labels.weight, labels.cluster[labels.row])
     by_grade = [name for name in found.uneven if name in grades]

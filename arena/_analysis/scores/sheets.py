@@ -163,7 +163,9 @@ def _read(evidence: Evidence, target: str) -> Sheet:
     order = np.argsort(rater.astype(np.min_scalar_type(len(evidence.kinds))), kind="stable")
     starts = np.searchsorted(rater[order], np.arange(len(evidence.kinds) + 1))
     whole = None if evidence.whole is evidence else sheets(evidence.whole)[target]
-    models, people, parts = {}, {}, {}
+    models: dict[str, Marks] = {}
+    people: dict[str, Marks] = {}
+    parts = {}
     for code, (name, kind) in enumerate(evidence.kinds.items()):
         own = order[starts[code] : starts[code + 1]]
         if len(own):
