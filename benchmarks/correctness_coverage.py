@@ -4,12 +4,13 @@ import itertools
 
 import numpy as np
 
-from arena._stats.proportions import Estimate, difference, paired_difference, proportion
+from arena._stats.mcnemar import PairedTest, counted_test
+from arena._stats.proportions import Estimate, difference, proportion
 
 STUDIES = 100_000
 
 
-def covered(found: Estimate, truth: float) -> float:
+def covered(found: Estimate | PairedTest, truth: float) -> float:
     return float(np.mean((found.low <= truth) & (truth <= found.high)))
 
 
@@ -26,7 +27,8 @@ def main() -> None:
         lift = []
         for gain, loss in [(0.1, 0.1), (0.2, 0.2), (0.15, 0.07), (0.3, 0.07), (0.5, 0.02), (0.05, 0.2)]:
             gained, lost, _ = random.multinomial(items, [gain, loss, 1 - gain - loss], STUDIES).T
-            lift.append(covered(paired_difference(gained, lost, np.array(items)), gain - loss))
+            cases = np.full(STUDIES, items)
+            lift.append(covered(counted_test(cases, gained, lost, gained + lost, cases, anytime=False), gain - loss))
         for name, shares in (("informedness", informedness), ("lift", lift)):
             print(f"{items:5} items, {name:12}: {min(shares):.1%} to {max(shares):.1%}")
 

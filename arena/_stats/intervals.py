@@ -168,7 +168,8 @@ def _clustered(
     # Comparisons come sorted, with one row for each item and pair, and then need no grouping.
     if not np.all(cell[1:] > cell[:-1]):
         cells, cell = np.unique(cell, return_inverse=True)
-        group, size, total = cells % n_groups, np.bincount(cell, size), np.bincount(cell, total)
+        group = cells % n_groups
+        size, total = (np.bincount(cell, values).astype(float) for values in (size, total))
     if not size.all():
         group, size, total = group[size > 0], size[size > 0], total[size > 0]
 
