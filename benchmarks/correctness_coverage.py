@@ -28,7 +28,9 @@ def main() -> None:
         for gain, loss in [(0.1, 0.1), (0.2, 0.2), (0.15, 0.07), (0.3, 0.07), (0.5, 0.02), (0.05, 0.2)]:
             gained, lost, _ = random.multinomial(items, [gain, loss, 1 - gain - loss], STUDIES).T
             cases = np.full(STUDIES, items)
-            lift.append(covered(counted_test(cases, gained, lost, gained + lost, cases, anytime=False), gain - loss))
+            lift.append(
+                covered(counted_test(cases, gained, lost, gained + lost, cases, anytime=False), gain - loss)
+            )
         for name, shares in (("informedness", informedness), ("lift", lift)):
             print(f"{items:5} items, {name:12}: {min(shares):.1%} to {max(shares):.1%}")
 

@@ -7,12 +7,12 @@ import pandas as pd
 
 from arena._analysis.agreement.standings import standings
 from arena._analysis.claims.critics import is_useless
+from arena._analysis.claims.scores import leading_target
 from arena._analysis.evidence import Evidence, cached
 from arena._analysis.judges.bias import flagged_probes
 from arena._analysis.panel.panel import barely_seen
 from arena._analysis.reported_raters import reported_raters
 from arena._analysis.scores.calibrated import calibrated_scores
-from arena._analysis.scores.claims import leading_target
 from arena._analysis.tables import Tables
 from arena._core.records import CALIBRATED, HUMANS, PANEL, TRUTH
 

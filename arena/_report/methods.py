@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from arena._analysis.claims.scores import deciding
 from arena._analysis.crowd.sampled import is_sample, voters
 from arena._analysis.judges.raters import tally
 from arena._analysis.options import Options
 from arena._analysis.reported_raters import reported_raters
-from arena._analysis.scores.claims import deciding
 from arena._analysis.tables import Tables
 from arena._core.records import HUMANS, TRUTH
 from arena._core.text import counted, listed

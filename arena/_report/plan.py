@@ -6,6 +6,7 @@ import pandas as pd
 
 from arena._analysis.claims.critics import deciding_tests
 from arena._analysis.claims.parsing import parse_claim
+from arena._analysis.claims.scores import deciding, score_raters, standing
 from arena._analysis.evidence import Evidence
 from arena._analysis.groups import only_criteria
 from arena._analysis.layout import number, text
@@ -22,7 +23,6 @@ from arena._analysis.planning.sizes import (
 from arena._analysis.rankings.fits import fits
 from arena._analysis.rankings.pair_tests import PairTest
 from arena._analysis.scores.calibrated import calibrated_scores
-from arena._analysis.scores.claims import deciding, score_raters, standing
 from arena._analysis.tables import Tables
 from arena._core.errors import ArenaError, UsageError
 from arena._core.keywords import checks_keywords

@@ -11,6 +11,8 @@ from arena._analysis.claims.data_checks import DATA_CHECKS
 from arena._analysis.claims.errors import finds_more
 from arena._analysis.claims.judge_checks import JUDGE_CHECKS, style
 from arena._analysis.claims.lead import Lead
+from arena._analysis.claims.readers import reader_errors
+from arena._analysis.claims.scores import leading_target, scores_better
 from arena._analysis.correctness.truth import has_truth
 from arena._analysis.errors.readings import current_readers
 from arena._analysis.evidence import Evidence, cached
@@ -18,8 +20,6 @@ from arena._analysis.panel.panel import barely_seen
 from arena._analysis.rankings.fits import fits
 from arena._analysis.rankings.leaderboard import shown_above
 from arena._analysis.rankings.pair_tests import PairTest, pair_test, pair_tests
-from arena._analysis.scores.claims import leading_target, scores_better
-from arena._analysis.scores.reader_check import reader_errors
 from arena._core.records import CALIBRATED, HUMANS, PANEL, TRUTH
 
 

@@ -125,7 +125,7 @@ def like_with_like(lead: Lead) -> Doubt | None:
     mine = items_of(lead.critic)
     for rival in rivals:
         theirs = items_of(rival)
-        column = next((name for name, kind in features.items() if _differ(kind[mine], kind[theirs])), None)
+        column = next((name for name, kind in features.items() if differ(kind[mine], kind[theirs])), None)
         if column is None:
             continue
         name, shared = lead.evidence.critics[rival], mine & theirs
@@ -140,7 +140,8 @@ def like_with_like(lead: Lead) -> Doubt | None:
     return None
 
 
-def _differ(mine: IntArray, theirs: IntArray) -> bool:
+def differ(mine: IntArray, theirs: IntArray) -> bool:
+    """Whether two sets of items, given by their codes in one column, differ widely and beyond chance."""
     size = int(max(mine.max(initial=0), theirs.max(initial=0))) + 1
     counts = np.array([np.bincount(levels, minlength=size) for levels in (mine, theirs)])
     counts = counts[:, counts.sum(axis=0) > 0]

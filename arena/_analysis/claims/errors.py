@@ -137,7 +137,9 @@ def _failures(evidence: Evidence, found: _Readings, mine: int, theirs: int) -> D
 def _by_reader(evidence: Evidence) -> dict[tuple[str, str], _Readings]:
     """By origin and reader."""
     rows = readings(evidence)
-    groups = [] if rows.empty else rows.groupby(["origin", "reader"])
+    if rows.empty:
+        return {}
+    groups = rows.groupby(["origin", "reader"])
     return {
         (str(origin), str(reader)): _tested(evidence, own)
         for (origin, reader), own in groups

@@ -7,6 +7,7 @@ from arena._analysis.agreement.standings import standings
 from arena._analysis.claims.claim import Gap, Status
 from arena._analysis.claims.critics import better, preferred
 from arena._analysis.claims.parsing import parse_claim
+from arena._analysis.claims.scores import leading_sheet, leading_target, score_raters
 from arena._analysis.crowd.sampled import sole_voter
 from arena._analysis.evidence import Evidence
 from arena._analysis.groups import only_criteria, parts
@@ -15,7 +16,6 @@ from arena._analysis.layout import points
 from arena._analysis.rankings.fits import fits
 from arena._analysis.rankings.leaderboard import shown_above
 from arena._analysis.rankings.pair_tests import PairTest
-from arena._analysis.scores.claims import leading_sheet, leading_target, score_raters
 from arena._core.records import CALIBRATED, HUMANS, PANEL, TRUTH
 from arena._core.text import counted, listed, percent
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from arena._analysis.claims.scores import Standing
 from arena._analysis.planning.assumptions import Assumptions
 from arena._analysis.planning.sizes import LEAST_ITEMS, LEAST_PILOT, MARGIN, WITHIN, Size
-from arena._analysis.scores.claims import Standing
 from arena._core.errors import UsageError
 from arena._stats.intervals import critical_value, critical_z
 from arena._stats.power import Pilot, size_needed

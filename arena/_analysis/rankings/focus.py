@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from arena._analysis.claims.claim import Claim
-from arena._analysis.claims.critics import beats
+from arena._analysis.claims.claim import Claim, all_of
+from arena._analysis.claims.critics import beats, better
+from arena._analysis.claims.scores import leading_target
 from arena._analysis.comparisons import Comparisons
 from arena._analysis.crowd.sampled import crowd_behind
 from arena._analysis.evidence import Evidence, cached
@@ -66,7 +67,10 @@ def cell_claim(evidence: Evidence, row: Mapping[str, Any], label: str) -> Claim:
     part = _part(evidence, label)
     pair = (row["critic"], row["opponent"]) if row["win_rate"] > 0.5 else (row["opponent"], row["critic"])
     test = pair_test(part, row["rater"], *pair)
-    return beats(part, test) if test else Claim("unsettled")
+    claims = [beats(part, test)] if test else []
+    if leading_target(evidence):
+        claims.append(better(part, *pair).claim)  # mean scores decide, as they do for the gate
+    return all_of(claims)
 
 
 def _part(evidence: Evidence, label: str) -> Evidence:

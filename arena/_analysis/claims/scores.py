@@ -8,7 +8,7 @@ import numpy as np
 
 from arena._analysis.agreement.annotators import standing_out
 from arena._analysis.claims.claim import Claim, Doubt, Gap, all_of, decide
-from arena._analysis.claims.data_checks import _differ as differ
+from arena._analysis.claims.data_checks import differ
 from arena._analysis.claims.judge_checks import style
 from arena._analysis.claims.lead import Lead
 from arena._analysis.correctness.truth import has_truth
