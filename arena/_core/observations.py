@@ -86,15 +86,9 @@ class Observations:
 
     def append_rows(self, name: str, rows: Sequence[Sequence[object]]) -> None:
         """Add rows from a study to a side table, which has their columns in their order."""
-        cells: list[str] = []
-        lists = []
-        for described, column in zip(self.rows(f"DESCRIBE {name}"), zip(*rows, strict=True), strict=True):
-            parsed = f"""from_json(?, '["{described[1]}"]')"""
-            # Many columns hold one value throughout, which need travel only once.
-            constant = bool(cells) and column.count(column[0]) == len(column)
-            cells.append(f"{parsed}[1]" if constant else f"unnest({parsed})")
-            lists.append(json.dumps(column[:1] if constant else column, ensure_ascii=False))
-        self.db.execute(f"INSERT INTO {name} SELECT {', '.join(cells)}", lists)
+        import pandas as pd  # a first import has no stored rows to fetch, and need not wait for it
+
+        self.db.from_df(pd.DataFrame(rows, dtype=object)).insert_into(name)
 
     def place_of(self, table: Table, *key: object) -> str:
         """The start of a message about this row: "votes.csv, line 3: ", or "" if its place is unknown."""
