@@ -107,6 +107,16 @@ def reading_content(rows: str, *keys: str) -> str:
     return f"SELECT {key}, sum({said}) FILTER (status = 'ok') AS content FROM {rows} GROUP BY {key}"
 
 
+def are_copies(observations: Observations, table: Table, old: str, new: str) -> bool:
+    """Whether two DuckDB tables hold the very same rows. It is far cheaper than matching them one by one."""
+    names = ", ".join(name for name in matched_columns(table) if name != "repeat" or table in ONE_PER_KEY)
+    # The inner hash only mixes its columns linearly, so two rows that swapped a value could cancel out.
+    first, second = (
+        observations.rows(f"SELECT count(*), sum(hash(hash({names}))) FROM {name}") for name in (old, new)
+    )
+    return first == second
+
+
 def unmatched(table: Table, old: str, new: str) -> str:
     """SQL for the rows of the DuckDB table `new` that the table `old` lacks.
 

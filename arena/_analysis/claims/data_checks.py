@@ -71,7 +71,7 @@ def position(lead: Lead) -> Doubt | None:
 def _too_small_to_matter(lead: Lead, imbalance: list[float]) -> bool:
     order = lead.rows.order
     assert order is not None
-    bias = abs(order @ (2 * lead.rows.outcome - 1)) / max(order @ order, 1e-9)
+    bias = abs(order @ (2 * lead.rows.outcome - 1)) / max(float(order @ order), 1e-9)
     se = fits(lead.evidence)[lead.rater].fit.gap_errors[0][lead.critic]
     return all(
         2 * bias * max(imbalance[lead.critic], imbalance[rival]) < _NEGLIGIBLE * se[rival]
@@ -203,7 +203,7 @@ def people(lead: Lead) -> Doubt | None:
         return None
     votes, marked = single_votes(evidence), [name for name in standing_out(evidence.whole) if name in names]
     own = humans.involve(lead.critic)[votes.row]
-    share = np.bincount(votes.person, votes.share * own) / max(votes.share @ own, 1e-9)
+    share = np.bincount(votes.person, votes.share * own) / max(float(votes.share @ own), 1e-9)
     suspects = [(marked, f"who {'stands' if len(marked) == 1 else 'stand'} out from the other voters")]
     if _NEARLY_ALL <= share.max() < 1 - 1e-9 and evidence.options.crowd != "fixed":
         suspects.append(([names[share.argmax()]], f"who cast {percent(share.max(), 0)} of the votes"))

@@ -86,7 +86,7 @@ def _failed_texts(lead: Lead, work: str, noun: str) -> Failures | None:
     ).fetchnumpy()
     items, item = np.unique(found["item"], return_inverse=True)
     done, failed = np.zeros((2, len(items), n), dtype=bool)
-    done[item, found["critic"]], failed[item, found["critic"]] = found["done"], ~found["done"]
+    done[item, found["critic"]], failed[item, found["critic"]] = found["done"], np.logical_not(found["done"])
     # A critic that is known only from verdicts is taken to have written on every item.
     done[:, ~(done | failed).any(axis=0)] = True
     if noun == "critique":

@@ -6,6 +6,7 @@ Incoming and stored rows meet in DuckDB, as `merge_new` and `merge_old`. `merge_
 from arena._core.errors import ArenaError
 from arena._core.matching import (
     ONE_PER_KEY,
+    are_copies,
     check_directions,
     matched_columns,
     reading_content,
@@ -47,7 +48,8 @@ def merge_rows(
         completed = _mark_shuffled(writing, observations)
     added = "SELECT rowid AS position, NULL::BIGINT AS replaces, false AS differs FROM merge_new"
     if observations.rows("FROM merge_old LIMIT 1"):
-        added = unmatched(table, "merge_old", "merge_new")
+        is_known = are_copies(observations, table, "merge_old", "merge_new")
+        added = f"{added} LIMIT 0" if is_known else unmatched(table, "merge_old", "merge_new")
     db.execute(f"CREATE OR REPLACE TABLE merge_added AS {added}")
     [(incoming, new, replacing, differing)] = observations.rows(
         "SELECT (SELECT count(*) FROM merge_new), count(*), count(replaces), count(*) FILTER (differs) "
