@@ -67,5 +67,5 @@ def _title(tables: Tables, title: str, row: Row) -> str:
     about = "; ".join(filter(None, [row.get("description"), lower]))
     rater = row["rater"] if row["rater"] in tables.evidence.kinds else _POOLS.get(row["rater"], row["rater"])
     if row["rater"] == CALIBRATED and "mean" in row:
-        rater = rater.replace("ranking", "mean")
+        rater = _POOLS[CALIBRATED].replace("ranking", "mean")
     return f"{title}: {rater}{f' ({about})' if about else ''}"

@@ -145,7 +145,7 @@ class Standing:
 def standing(evidence: Evidence, rater: str) -> Standing | None:
     known, sheet = _standings(evidence), leading_sheet(evidence)
     if rater not in known:
-        known[rater] = sheet and _standing(evidence, sheet, rater, sheet.humans, None)
+        known[rater] = None if sheet is None else _standing(evidence, sheet, rater, sheet.humans, None)
     return known[rater]
 
 

@@ -92,7 +92,9 @@ def _table(evidence: Evidence, rows: pd.DataFrame, kind: int, correction: Correc
         count, size = (each.reshape(-1, _KINDS)[:, [kind, _RIGHT]] for each in (labels.count, labels.size))
         table["labels"] = count.sum(axis=1)
         if means is not None:
-            table["corrected"] = (count >= np.minimum(size, LEAST_LABELS)).all(axis=1) & count.any(axis=1)
+            table["corrected"] = np.asarray(
+                (count >= np.minimum(size, LEAST_LABELS)).all(axis=1) & count.any(axis=1)
+            )
             caught, accused = (
                 Estimate(*(each[own::_KINDS] for each in (means.mean, means.low, means.high)))
                 for own in (kind, _RIGHT)

@@ -70,7 +70,9 @@ def _planted(table: pd.DataFrame) -> list[str]:
     rows = table[table["origin"] == PLANTED].dropna(subset="recall")
     if rows.empty or (table["origin"] == PLANTED).all():
         return ["Those errors were planted, and natural ones may be harder to find."] * (not rows.empty)
-    caught = [f"{row.critic} catches {percent(row.recall, 0)}" for row in rows.head(4).itertuples()]
+    caught = [
+        f"{row['critic']} catches {percent(row['recall'], 0)}" for row in rows.head(4).to_dict("records")
+    ]
     return [f"Those are natural errors. Of the planted ones, {listed(caught)}."]
 
 

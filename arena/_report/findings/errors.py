@@ -87,7 +87,7 @@ def _other_readers(by_reader: dict[str, pd.DataFrame]) -> list[str]:
         both = rows.merge(own, on="critic")
         if len(both) < 2:
             continue
-        leader = both["critic"][both["f1_y"].idxmax()]
+        leader = both["critic"].iloc[int(both["f1_y"].argmax())]
         if both["f1_x"].rank().equals(both["f1_y"].rank()):
             views.append(f"{reader} agrees on the order of the critics")
             continue
@@ -110,7 +110,7 @@ def _wrong_reasons(tables: Tables, rows: pd.DataFrame) -> list[str]:
     )
     guessing = both[(both["caught"] >= _LEAST_CAUGHT) & (both["recall"] < _SELDOM * both["recall_called"])]
     return [
-        f"{row.critic} calls {percent(row.recall_called, 0)} of wrong answers wrong, but finds "
-        f"{percent(row.recall, 0)} of the real errors."
-        for row in guessing.sort_values("recall", kind="stable").head(2).itertuples()
+        f"{row['critic']} calls {percent(row['recall_called'], 0)} of wrong answers wrong, but finds "
+        f"{percent(row['recall'], 0)} of the real errors."
+        for row in guessing.sort_values("recall", kind="stable").head(2).to_dict("records")
     ]

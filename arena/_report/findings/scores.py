@@ -103,7 +103,7 @@ def _lead(tables: Tables, main: Standing, *, is_sample: bool) -> list[str]:
     if len(names) < 2:
         return []
     leader, *rivals = names
-    if np.isclose(*main.means.mean[main.order[:2]], rtol=0, atol=1e-12):
+    if np.ptp(main.means.mean[main.order[:2]]) <= 1e-12:
         return [f"{listed(names[:2])} have the same {main.figure}."] * is_sample
     claims = {rival: better(evidence, leader, rival).claim for rival in rivals}
     claim, test = all_of(list(claims.values())), main.test(*main.order[:2])
