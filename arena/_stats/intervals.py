@@ -73,6 +73,21 @@ def holm(p_values: FloatArray) -> FloatArray:
     return np.minimum(corrected, 1)
 
 
+def holm_by_pair(p_values: FloatArray, focus: int | None) -> tuple[FloatArray, IntArray]:
+    """Holm's correction of a symmetric matrix, with NaN for no test, and the size of each test's family.
+
+    The pairs of the row in `focus` are a family of their own.
+    """
+    families = [np.triu(~np.isnan(p_values), 1)]
+    if focus is not None:
+        is_focus = np.arange(len(p_values)) == focus
+        families.append(families[0] & (is_focus | is_focus[:, None]))
+    corrected, pairs = np.zeros(p_values.shape), np.zeros(p_values.shape, dtype=np.int64)
+    for family in families:
+        corrected[family], pairs[family] = holm(p_values[family]), family.sum()
+    return corrected + corrected.T, pairs + pairs.T
+
+
 def mean_interval(
     values: ArrayLike,
     items: ArrayLike,

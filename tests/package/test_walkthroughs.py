@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pandas as pd
 import pytest
 from nbclient import NotebookClient
@@ -116,6 +117,33 @@ def test_planning_a_study(cli, monkeypatch, tmp_path):
     (shown,) = re.findall(r"(?s)```text\n(.*?)```", (DOCS / "guides/planning.md").read_text())
     assert " ".join(shown.split()) in " ".join(stated.split())
     assert ["settle mine>baseline" in plan for plan in from_pilot] == [True, True]
+
+
+def test_validating_a_pass_fail_judge(cli, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    random, count = np.random.default_rng(0), 1200
+    critic = np.tile(["new", "old"], count // 2)
+    passes = random.random(count) < np.where(critic == "new", 0.7, 0.4)
+    lenient, words = passes | (random.random(count) < 0.4), np.array(["fail", "pass"])
+    labels = np.where(random.random(count) < 0.3, words[passes.astype(int)], "")
+    item = np.arange(count) // 2
+    columns = {"item_id": item, "critic": critic, "month": np.where(item % 2, "2026-01", "2026-02")}
+    pd.DataFrame(columns | {"judge": words[lenient.astype(int)], "human": labels}).to_csv(
+        "grades.csv", index=False
+    )
+    results = dict(follow("guides/pass-fail.md", cli, monkeypatch))
+    assert "new>old is supported" in results["report grades.csv --require new>old"].err
+    old = arena.analyze("grades.csv").scores.query("rater == 'calibrated' and critic == 'old'").iloc[0]
+    assert old.low < 0.4 < old.high < old.raw_mean
+
+
+def test_stopping_early(cli, provider, monkeypatch):
+    study = arena.Study.create(
+        ".", critic=["new=openai/gpt-5.4", "old=openai/gpt-5.4-mini"], judge="openai/gpt-5.4"
+    )
+    study.import_files(items("sums", 60))
+    assert len(dict(follow("guides/stop-early.md", cli, monkeypatch))) == 2
+    assert provider.count == 20 * 4 and study.report().require("new>old")
 
 
 def test_comparing_a_critic_for_a_paper(cli, provider, monkeypatch):

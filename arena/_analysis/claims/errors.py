@@ -11,7 +11,7 @@ from arena._analysis.evidence import Evidence, cached
 from arena._core.records import IMPORTED, TRUTH
 from arena._core.text import counted, percent
 from arena._stats.arrays import BoolArray, FloatArray, IntArray
-from arena._stats.intervals import ALPHA, holm
+from arena._stats.intervals import ALPHA, holm_by_pair
 from arena._stats.ratios import RatioGaps, ratio_gaps
 
 
@@ -162,14 +162,6 @@ def _tested(evidence: Evidence, rows: pd.DataFrame) -> _Readings:
     gaps = [
         ratio_gaps(part, whole, has, cluster, code, anytime=evidence.options.anytime) for code in range(n)
     ]
-    alone = np.array([own.p_value for own in gaps])
-    families = [np.triu(~np.isnan(alone), 1)]
-    if evidence.options.focus in evidence.critics:
-        is_focus = np.array(evidence.critics) == evidence.options.focus
-        families.append(families[0] & (is_focus | is_focus[:, None]))
-    p_value, pairs = np.zeros((n, n)), np.zeros((n, n), dtype=np.int64)
-    for family in families:
-        p_value[family], pairs[family] = holm(alone[family]), family.sum()
-    return _Readings(
-        item, cluster, listed, part, whole, has, failed, gaps, p_value + p_value.T, pairs + pairs.T
-    )
+    focus = next((code for code, name in enumerate(evidence.critics) if name == evidence.options.focus), None)
+    corrected = holm_by_pair(np.array([own.p_value for own in gaps]), focus)
+    return _Readings(item, cluster, listed, part, whole, has, failed, gaps, *corrected)

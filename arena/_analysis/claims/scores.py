@@ -24,7 +24,7 @@ from arena._core.records import CALIBRATED, CRITIQUES, HUMANS, PANEL, REVISIONS,
 from arena._core.text import counted, listed, percent
 from arena._stats.arrays import BoolArray, FloatArray, IntArray
 from arena._stats.calibration.means import Means, estimate_means
-from arena._stats.intervals import ALPHA, holm
+from arena._stats.intervals import ALPHA, holm_by_pair
 
 #: One person with this share of the labels leaves no choice of people to speak of.
 _NEARLY_ALL = 0.8
@@ -84,7 +84,7 @@ class Standing:
     def order(self) -> list[int]:
         """The authors that have a mean, best first."""
         rated = np.flatnonzero(self.means.labels.count).tolist()
-        return sorted(rated, key=lambda code: -self.sign * round(self.means.mean[code], 12))
+        return sorted(rated, key=lambda code: -self.sign * round(float(self.means.mean[code]), 12))
 
     def has(self, *authors: str) -> bool:
         names = self.sheet.authors
@@ -131,15 +131,8 @@ class Standing:
     @cached_property
     def _corrected(self) -> tuple[FloatArray, IntArray]:
         """Holm's p-values, and the number of pairs behind each."""
-        alone, n = self.means.gaps.p_value, len(self.sheet.authors)
-        families = [np.triu(~np.isnan(alone), 1)]
-        if self.evidence.options.focus in self.sheet.authors:
-            is_focus = np.array(self.sheet.authors) == self.evidence.options.focus
-            families.append(families[0] & (is_focus | is_focus[:, None]))
-        p_value, pairs = np.zeros((n, n)), np.zeros((n, n), dtype=np.int64)
-        for family in families:
-            p_value[family], pairs[family] = holm(alone[family]), family.sum()
-        return p_value + p_value.T, pairs + pairs.T
+        codes = {name: code for code, name in enumerate(self.sheet.authors)}
+        return holm_by_pair(self.means.gaps.p_value, codes.get(self.evidence.options.focus or ""))
 
 
 def standing(evidence: Evidence, rater: str) -> Standing | None:

@@ -28,7 +28,7 @@ def errors_found(evidence: Evidence) -> pd.DataFrame:
         .sum()
         .reset_index()
     )
-    group, cluster = groups.ngroup().to_numpy(np.int64), rows["cluster"].to_numpy()
+    group, cluster = np.asarray(groups.ngroup(), dtype=np.int64), rows["cluster"].to_numpy()
     found, known, made = rows["found"], rows["known"], rows["found"] + rows["false_points"]
 
     for names, part, whole in (
