@@ -32,6 +32,8 @@ _BY_EXACT_MATCH = """(
 )"""
 #: An answer is not wrong for differing from a reference of more words than this.
 _SHORT_REFERENCE = 5
+#: Unicode's own class of letters would add a quarter of a second to every query, to compile it.
+_LETTER = r"[^\x00-\x60\x7b-\x7f]"
 
 
 def _words(text: str) -> str:
@@ -39,7 +41,8 @@ def _words(text: str) -> str:
     numbers = (
         rf"regexp_replace(regexp_replace(lower({text}), '(\d),(\d\d\d)', '\1\2', 'g'), '\.0+\b', '', 'g')"
     )
-    return rf"(' ' || array_to_string(regexp_extract_all({numbers}, '-?\d+(?:[./]\d+)?|\pL+'), ' ') || ' ')"
+    tokens = rf"regexp_extract_all({numbers}, '-?\d+(?:[./]\d+)?|{_LETTER}+')"
+    return f"(' ' || array_to_string({tokens}, ' ') || ' ')"
 
 
 def graded_by_truth(answer: str) -> str:
@@ -49,15 +52,17 @@ def graded_by_truth(answer: str) -> str:
     `reference_answer`. One that ends by stating it as the answer is right, and of others nothing is known.
     """
     said, wanted = _words(answer), _words("reference_answer")
-    has_signs = rf"regexp_matches({answer} || reference_answer, '[^\pL\pN\s.,!$-]')"
+    has_number = r"regexp_matches(reference_answer, '\d')"
+    has_signs = rf"regexp_matches({answer} || reference_answer, '[+*/^=<>()%|&]')"
     return rf"""CASE
         WHEN score IS DISTINCT FROM 0 OR rater NOT IN {_BY_EXACT_MATCH} THEN score = 1
         WHEN {answer} IS NULL OR reference_answer IS NULL THEN false
         WHEN {wanted} = '  ' THEN NULL
         WHEN ({said} = {wanted} AND NOT {has_signs}) OR ends_with({said}, ' answer is' || {wanted}) THEN true
         WHEN contains({said}, {wanted}) THEN NULL
+        WHEN contains(lower({answer}), lower(trim(reference_answer))) AND NOT {has_number} THEN NULL
         WHEN len(string_split(trim({wanted}), ' ')) > {_SHORT_REFERENCE} THEN NULL
-        WHEN regexp_matches({wanted}, '\d') AND NOT regexp_matches({said}, '\d') THEN NULL
+        WHEN {has_number} AND NOT regexp_matches({answer}, '\d') THEN NULL
         ELSE false END"""
 
 

@@ -227,6 +227,7 @@ def test_three_equal_detectors_have_no_best():
         ("It is Lyon.", "Paris", "false"),
         ("It is not 7, but 8.", "7", None),
         ("Seven", "7", None),
+        ("答案是巴黎。", "巴黎", None),
         ("x - y", "x + y", None),
         ("Plants turn light to sugar.", "They make food out of sunlight and water.", None),
     ],
