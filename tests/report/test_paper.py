@@ -76,7 +76,7 @@ def test_a_wide_table_is_split_and_never_shrunk_past_reading(tmp_path):
     items = [{"item_id": str(number), "category": f"data_set_{number % 12}"} for number in range(24)]
     wide = report({"focus": "mine"}, verdicts=verdicts, items=items)
     assert r"\tiny" not in wide.save(tmp_path / "table.tex", table="focus").read_text()
-    assert compiled(tmp_path, "table").count("n=2") == 14 * 13
+    assert compiled(tmp_path, "table").count("n=2") == 14 * (12 + 2)
     assert max(map(len, wide.render(table="focus").splitlines())) <= 100
 
 

@@ -30,8 +30,12 @@ def vote_sample(evidence: Evidence) -> Balance:
     if inside.sum() in (0, len(key)):
         return Balance([], weight)
     features = {name: levels[item_of(key)] for name, levels in item_features(evidence).items()}
-    picks = {judge: _picks(rows, key, len(evidence.critics)) for judge, rows in judges.items()}
-    features |= {f"what {judge} picked": own for judge, own in picks.items()}
+    # A judge that was run only where people voted followed the votes, and says nothing of how they were
+    # drawn.
+    most = (1 + inside.sum() / len(key)) / 2
+    own = [judge for judge, rows in judges.items() if np.mean(find(rows.key, humans.key) >= 0) < most]
+    picks = {judge: _picks(judges[judge], key, len(evidence.critics)) for judge in own}
+    features |= {f"what {judge} picked": levels for judge, levels in picks.items()}
     for one, other in combinations(list(picks)[:_MOST_PAIRED], 2):
         mine, theirs = (_picks(judges[judge], key, 0) for judge in (one, other))
         features[f"whether {one} and {other} agree"] = (mine == theirs).astype(np.int64)

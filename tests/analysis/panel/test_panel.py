@@ -190,8 +190,7 @@ def test_yes_no_scores_are_pooled_by_the_chosen_method(table):
     scores = as_scores(votes).assign(answerer="x")
     right = {}
     for method in ("majority", "ising-class"):
-        pooled = pooled_scores(evidence({"panel": method}, **{table: scores}))
-        assert set(pooled.rater) == {"panel"}
+        (pooled,) = pooled_scores(evidence({"panel": method}, **{table: scores})).values()
         right[method] = np.mean(2 * pooled.score - 1 == truth)
     assert right["majority"] == np.mean(np.sign(votes.sum(axis=1)) == truth)
     assert right["ising-class"] > 0.9 > right["majority"]
@@ -199,9 +198,9 @@ def test_yes_no_scores_are_pooled_by_the_chosen_method(table):
 
 def test_only_raters_who_say_yes_or_no_are_pooled():
     scores = as_scores(np.array([[1, 1, -1], [1, -1, -1]]))
-    assert list(pooled_scores(evidence(scores=scores)).score) == [1, 0]
-    assert pooled_scores(evidence(scores=scores.assign(score=[1, 1, 0, 1, 0, 0.4]))).empty
-    assert pooled_scores(evidence(scores=scores.assign(rater_kind="human"))).empty
+    assert list(pooled_scores(evidence(scores=scores))["critique"].score) == [1, 0]
+    assert not pooled_scores(evidence(scores=scores.assign(score=[1, 1, 0, 1, 0, 0.4])))
+    assert not pooled_scores(evidence(scores=scores.assign(rater_kind="human")))
 
 
 def test_a_panel_of_yes_no_judges_compares_its_pooled_scores():
@@ -215,7 +214,7 @@ def test_peoples_yes_no_scores_anchor_the_pool():
     truth = rng.choice([-1, 1], 300)
     votes = votes_on(rng, truth, [0.97], bloc=4, source=0.5)
     scores = pd.concat([as_scores(votes), as_scores(truth[:60, None], ["ann"], "human")])
-    assert np.mean(2 * pooled_scores(evidence(scores=scores)).score - 1 == truth) > 0.92
+    assert np.mean(2 * pooled_scores(evidence(scores=scores))["critique"].score - 1 == truth) > 0.92
 
 
 def test_part_of_the_items_gets_the_whole_panels_labels():
