@@ -6,8 +6,10 @@ import pandas as pd
 import pytest
 
 import arena
+from arena._folder import StudyFolder
 from tests.importers.made import got, new_study, refusal, write
 from tests.provider import Provider
+from tests.voting.studies import Room
 
 ERRORS = "item_id,error_id,error,severity\n1,e1,Off by one,High\n1,e2,Leaks a file,\n"
 POINTS = "item_id,critic,point,error_id\n"
@@ -245,10 +247,16 @@ def test_meta_critique_gives_its_critiques_their_scores_and_the_references_state
 
 
 @pytest.mark.slow
-def test_every_call_of_the_agent_traces_reaches_a_critics_prompt(tmp_path, shared_data):
-    with Provider(lambda call: "Fine.") as provider:
-        study = arena.Study.open(new_study(tmp_path / "study", provider.section("critics.x")))
+def test_every_call_of_the_agent_traces_reaches_critics_judges_and_voters(tmp_path, shared_data):
+    with Provider(lambda call: f"Fine, says {call.model}.\n[[A]]") as provider:
+        sections = "".join(provider.section(name) for name in ("critics.x", "critics.y", "judges.j"))
+        study = arena.Study.open(new_study(tmp_path / "study", f"{sections}[voting]\nattention_checks = 0\n"))
         study.import_files(shared_data / "peers" / "agent_traces.jsonl")
         study.run()
+    screens = Room(StudyFolder(tmp_path / "study")).enter("p").finish()
     for words in ("Tool call: search(", "Tool result from search: "):
-        assert sum(call.prompt.count(words) for call in provider.calls) == 24
+        seen = {
+            model: sum(c.prompt.count(words) for c in provider.calls if c.model == model) for model in "xyj"
+        }
+        assert seen == {"x": 24, "y": 24, "j": 48}
+        assert str(screens).count(words) == 24
