@@ -6,6 +6,7 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 from arena._models.backends import backend_for
@@ -55,6 +56,8 @@ class CallScheduler:
         max_cost: float | None,
         notify: Callable[[str], None],
         on_misconfigured: Callable[[str], None],
+        *,
+        try_one_first: bool = True,
     ) -> None:
         self.budget = Budget(max_cost)
         self._notify = notify
@@ -64,6 +67,7 @@ class CallScheduler:
         self._slots = {endpoint: asyncio.Semaphore(endpoint.concurrency) for endpoint in endpoints}
         self._cost_bounds: dict[Endpoint, CostBound] = {}
         self._limiters = _rate_limiters(endpoints)
+        self._try_one_first = try_one_first
         self._reported_waits: set[RateLimiter] = set()
         self._first_goes_alone = FirstGoesAlone()
         self._given_up: set[Endpoint] = set()
@@ -90,7 +94,7 @@ class CallScheduler:
             while True:
                 attempt += 1
                 try:
-                    async with limiter.serial_until_answered():
+                    async with limiter.serial_until_answered() if self._try_one_first else nullcontext():
                         return await self._send_within_limits(usage, endpoint, request)
                 except TransientError as fault:
                     if fault.wait:

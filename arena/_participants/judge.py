@@ -98,6 +98,7 @@ class Judge(Respondent):
 
     def reward(self) -> Reward:
         """A reward function for TRL: each completion's win rate among those of the same item."""
+        self._try_one_first = False  # a whole training step waits for it, and a refused call costs nothing
         return Reward(self.arank, self._needed_columns)
 
     @property

@@ -48,6 +48,8 @@ class Respondent:
     #: Whether all that `answer` reads is the text of its replies, which is stored.
     rereadable = False
     _scheduler: CallScheduler | None = None
+    #: Whether its other calls wait until the first has shown that the key and the model are right.
+    _try_one_first = True
 
     def __init__(self, model: ModelOrCallable = None, **keys: Any) -> None:
         label = type(self).__name__
@@ -163,7 +165,9 @@ class Respondent:
     def _new_scheduler(self) -> CallScheduler:
         for endpoint in self.endpoints:
             backend_for(endpoint.model).check(endpoint)
-        return CallScheduler(self.endpoints, None, warnings.warn, lambda reason: None)
+        return CallScheduler(
+            self.endpoints, None, warnings.warn, lambda reason: None, try_one_first=self._try_one_first
+        )
 
 
 async def all_or_none(work: Sequence[Any]) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -90,6 +91,14 @@ def test_a_wrong_key_or_model_raises_after_one_call_and_can_be_mended(judge, pro
     assert provider.count == 1
     provider.reply = prefers_longer
     assert asked.compare(ITEM, "xx", "y").winner == "a"
+
+
+def test_a_rewards_first_calls_start_together_and_a_wrong_key_stops_the_rest(judge, provider):
+    together = threading.Barrier(4, timeout=4)
+    provider.reply = lambda call: (together.wait(), Fault(401, "Incorrect API key"))[1]
+    with pytest.raises(arena.ArenaError, match="key"):
+        judge(concurrency=4).reward()(["6 x 7?"] * 5, list("abcde"))
+    assert provider.count == 4 and not together.broken
 
 
 def test_a_missing_key_raises_before_any_call(provider):
