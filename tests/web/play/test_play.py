@@ -31,7 +31,7 @@ VOTES = """
 
 def reply(call):
     if call.model == "owl":
-        first = call.prompt.index("42") < call.prompt.index("It looks right")
+        first = call.prompt.find("42") < call.prompt.find("It looks right")
         return f"Only {'A' if first else 'B'} multiplies.\n[[{'A' if first else 'B'}]]"
     if "slowly" in call.prompt:
         time.sleep(2)
