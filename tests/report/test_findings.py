@@ -50,6 +50,7 @@ def test_a_rater_with_no_favourite_neither_agrees_nor_differs():
 
     assert "The same critic is on top by i and j." in judged((9, 1), (8, 2), (0, 0, 10))
     assert "Not all raters agree: the rater k puts y first." in judged((9, 1), (8, 2), (4, 6))
+    assert "the raters j and k put y first." in judged((30, 0), (4, 6), (4, 6))
     assert "on top" not in judged(*[(0, 0, 10)] * 3)
 
 

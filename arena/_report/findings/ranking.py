@@ -153,9 +153,17 @@ def _other_places(focus: str, ranking: pd.DataFrame, others: Rankings) -> list[s
 
 def _second_opinions(first: list[str], tops: dict[str, list[str]]) -> list[str]:
     """A rater that ties the leader with another critic neither differs nor agrees."""
-    differing = {name: top for name, top in tops.items() if not {*top} & {*first}}
+    differing: dict[str, list[str]] = {}
+    for name, top in tops.items():
+        if not {*top} & {*first}:
+            differing.setdefault(listed(top, 3), []).append(name)
     if differing:
-        views = [f"the rater {name} puts {listed(top, 3)} first" for name, top in differing.items()]
+        views = [
+            f"the rater {names[0]} puts {top} first"
+            if len(names) == 1
+            else f"the raters {listed(names, 4)} put {top} first"
+            for top, names in differing.items()
+        ]
         return [f"Not all raters agree: {listed(views, 4)}."]
     agreeing = [name for name, top in tops.items() if top == first and len(top) == 1]
     return [f"The same critic is on top by {listed(agreeing, 4)}."] if agreeing else []
