@@ -9,7 +9,7 @@ from arena._core.observations import Observations
 
 #: A question with more answers than this is an instruction, such as "Review this essay", and its answers are
 #: about different things.
-_MOST_ANSWERS = 20
+_MOST_ANSWERS = "greatest(20, (SELECT count(*) FROM items) / 8)"
 
 #: Items that share a `link` are in one cluster. An item's id links it to those that name it as their cluster.
 _LINKS = rf"""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from arena._analysis.claims.scores import leading_target
+from arena._analysis.claims.standing import leading_target
 from arena._analysis.table_list import TABLE_SPECS
 from arena._analysis.tables import Tables
 from arena._report.arrange import grids

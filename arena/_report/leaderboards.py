@@ -7,7 +7,7 @@ import pandas as pd
 
 from arena._analysis.agreement.standings import standings
 from arena._analysis.claims.critics import is_useless
-from arena._analysis.claims.scores import leading_target
+from arena._analysis.claims.standing import leading_target
 from arena._analysis.evidence import Evidence, cached
 from arena._analysis.judges.bias import flagged_probes
 from arena._analysis.panel.panel import barely_seen

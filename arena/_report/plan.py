@@ -5,8 +5,11 @@ from dataclasses import replace
 import pandas as pd
 
 from arena._analysis.claims.critics import deciding_tests
+from arena._analysis.claims.errors import finds_more
 from arena._analysis.claims.parsing import parse_claim
-from arena._analysis.claims.scores import deciding, score_raters, standing
+from arena._analysis.claims.scores import deciding, score_raters
+from arena._analysis.claims.standing import standing
+from arena._analysis.errors.readings import current_readers
 from arena._analysis.evidence import Evidence
 from arena._analysis.groups import only_criteria
 from arena._analysis.layout import number, text
@@ -17,6 +20,7 @@ from arena._analysis.planning.sizes import (
     Size,
     claim_as_stated,
     claim_from_pilot,
+    f1_from_pilot,
     judge_as_stated,
     judges_from_pilot,
 )
@@ -26,7 +30,7 @@ from arena._analysis.scores.calibrated import calibrated_scores
 from arena._analysis.tables import Tables
 from arena._core.errors import ArenaError, UsageError
 from arena._core.keywords import checks_keywords
-from arena._core.records import HUMANS
+from arena._core.records import HUMANS, TRUTH
 from arena._core.text import dollars, percent
 from arena._core.version import VERSION
 from arena._report.document import Document
@@ -93,7 +97,7 @@ def plan(
             measured = rates_from_pilot(main, anytime=anytime) if agreement is None else []
         else:
             tests = _tests(tables, claim)
-            sizes = [claim_from_pilot(evidence, test, assumed, anytime=anytime) for test in tests]
+            sizes = [size for test in tests for size in _of_pair(evidence, test, assumed, anytime=anytime)]
             measured = judges_from_pilot(evidence, assumed, anytime=anytime) if agreement is None else []
         sizes += measured or judge_as_stated(assumed, tables.options.min_shared, anytime=anytime)
         item_cost = cost_per_item(evidence) if item_cost is None else item_cost
@@ -101,6 +105,15 @@ def plan(
     settings = {**vars(assumed), "item_cost": item_cost, "anytime": anytime, "pilot": pilot is not None}
     table.attrs["settings"] = {"version": VERSION, **settings}
     return table
+
+
+def _of_pair(evidence: Evidence, test: PairTest, assumed: Assumptions, *, anytime: bool) -> list[Size]:
+    """By F1 where the gate goes by it, unless a win rate is assumed."""
+    if test.rater == TRUTH and assumed.win_rate is None and current_readers(evidence):
+        gaps = finds_more(evidence, test.critic, test.opponent)[1]
+        if gaps:
+            return [f1_from_pilot(evidence, gap, assumed, anytime=anytime) for gap in gaps]
+    return [claim_from_pilot(evidence, test, assumed, anytime=anytime)]
 
 
 def _of_scores(evidence: Evidence, claim: str | None, assumed: Assumptions, *, anytime: bool) -> list[Size]:

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from arena._analysis.claims.scores import Standing, deciding
+from arena._analysis.claims.scores import deciding
+from arena._analysis.claims.standing import Standing
 from arena._analysis.scores.calibrated import calibrated_scores
 from arena._analysis.tables import Tables
 from arena._core.records import CALIBRATED, HUMANS, TRUTH

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, ndtri
+from scipy.special import chdtrc, fdtrc, ndtri
 
 from arena._stats.arrays import FloatArray, IntArray, ratio
 from arena._stats.intervals import ALPHA
@@ -75,14 +75,24 @@ def clustered_rate(
     return Rate(rate, np.nan_to_num(worth))
 
 
-def alike_in_every_group(*rates: Rate) -> float:
-    """The p-value of Pearson's test that each of these rates is the same in all of its groups."""
-    statistic, df = 0.0, 0
+def alike_in_every_group(*rates: Rate, clusters: int | None = None) -> float:
+    """The p-value of Pearson's test that each of these rates is the same in all of its groups.
+
+    Cases that come in `clusters` tie the rates together, and show their variance less surely. Each rate
+    then has an F test on the clusters, with Bonferroni's correction.
+    """
+    statistics, dfs = [], []
     for rate in rates:
         value, worth = rate.value[rate.worth > 0], rate.worth[rate.worth > 0]
         if len(value) > 1:
-            pooled, df = value @ worth / worth.sum(), df + len(value) - 1
+            pooled = value @ worth / worth.sum()
             # A floor on expected counts, or one miss in a small group would pass for a difference.
             variance = np.maximum(worth * pooled * (1 - pooled), 0.5)
-            statistic += float(np.sum((worth * (value - pooled)) ** 2 / variance))
-    return float(chdtrc(df, statistic)) if df else np.nan
+            statistics.append(np.sum((worth * (value - pooled)) ** 2 / variance))
+            dfs.append(len(value) - 1)
+    if not dfs:
+        return np.nan
+    statistic, df = np.array(statistics), np.array(dfs)
+    if clusters is None:
+        return float(chdtrc(df.sum(), statistic.sum()))
+    return min(float(fdtrc(df, np.maximum(clusters - df - 1, 1), statistic / df).min()) * len(df), 1)

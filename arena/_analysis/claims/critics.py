@@ -12,7 +12,8 @@ from arena._analysis.claims.errors import finds_more
 from arena._analysis.claims.judge_checks import JUDGE_CHECKS, style
 from arena._analysis.claims.lead import Lead
 from arena._analysis.claims.readers import reader_errors
-from arena._analysis.claims.scores import leading_target, scores_better
+from arena._analysis.claims.scores import labels_show, scores_better
+from arena._analysis.claims.standing import leading_target
 from arena._analysis.correctness.truth import has_truth
 from arena._analysis.errors.readings import current_readers
 from arena._analysis.evidence import Evidence, cached
@@ -160,6 +161,8 @@ def _shown(evidence: Evidence, critic: int, rival: int) -> str | None:
     pair = evidence.critics[critic], evidence.critics[rival]
     if evidence.humans is not None and preferred(evidence, _people(evidence), *pair).claim.is_supported:
         return "people's votes show"
+    if labels_show(evidence, *pair):
+        return "people's scores show"
     return "the truth shows" if by_truth(evidence, *pair).claim.is_supported else None
 
 

@@ -22,7 +22,9 @@ from arena._core.text import counted, listed, percent
 from arena._stats.arrays import BoolArray, IntArray
 from arena._stats.intervals import ALPHA, critical_value
 from arena._stats.ratings.games import Games, chance
+from arena._stats.ratings.lean import leans
 from arena._stats.ratings.sandwich import gap_variance
+from arena._stats.slopes import slopes
 
 #: Two critics' items differ if this share of them would have to change category to match.
 _UNLIKE = 0.15
@@ -60,7 +62,10 @@ def position(lead: Lead) -> Doubt | None:
         return None
     games = lead.games_of(with_equal_orders(rows, n))
     fixed = in_one_order(rows, n)
-    if not lead.is_by_people and (fixed & rows.involve(lead.critic)).any():
+    # People are taken to be free of position, unless their other votes show that they are not.
+    if (fixed & rows.involve(lead.critic)).any() and (
+        not lead.is_by_people or abs(leans(lead.games, rows.order[:, None])[0]) > critical_value(np.inf)
+    ):
         # Other pairs may show what the first position is worth. If none does, the fit credits the position.
         games = replace(games, covariates=np.column_stack([games.features, rows.order]))
     setback = lead.setback(games, lead.crowd)
@@ -114,30 +119,42 @@ def _within_reach(lead: Lead, failed: Games) -> list[int]:
 def like_with_like(lead: Lead) -> Doubt | None:
     """Where two critics met different kinds of item, the lead must hold on the items that they share."""
     rivals = [rival for rival in lead.rivals if lead.overall or not lead.meets(rival)]
-    features = item_features(lead.evidence) if rivals and len(lead.evidence.critics) > 2 else {}
-    if not features:
+    if not rivals or len(lead.evidence.critics) == 2:
         return None
-    rows = lead.rows
+    rows, features = lead.rows, item_features(lead.evidence)
 
     def items_of(critic: int) -> BoolArray:
         return np.bincount(rows.item[rows.involve(critic)], minlength=len(lead.evidence.item_ids)) > 0
 
     mine = items_of(lead.critic)
     for rival in rivals:
-        theirs = items_of(rival)
-        column = next((name for name, kind in features.items() if differ(kind[mine], kind[theirs])), None)
-        if column is None:
+        if not features and lead.meets(rival):
             continue
+        theirs = items_of(rival)
         name, shared = lead.evidence.critics[rival], mine & theirs
+        column = next((name for name, kind in features.items() if differ(kind[mine], kind[theirs])), None)
+        if column is None and (lead.meets(rival) or not _unshared_items_help(lead, rival, shared)):
+            continue
         setback = lead.setback(*among(lead.games, lead.crowd, shared[rows.item]), [rival])
         if setback:
             there = f"on the {counted(int(shared.sum()), 'item')} that they share {setback}"
             return Doubt(
-                f"{lead.name} and {name} were rated on items that differ in {column}, and "
+                f"{lead.name} and {name} were rated on items that differ in {column or 'difficulty'}, and "
                 f"{there if shared.any() else 'they share none'}",
                 "Comparing them on the same items would settle it.",
             )
     return None
+
+
+def _unshared_items_help(lead: Lead, rival: int, shared: BoolArray) -> bool:
+    """Whether the leader does better on its other items, or the rival worse, against like opponents."""
+    for critic, sign in (lead.critic, 1), (rival, -1):
+        own = lead.rows.take(lead.rows.involve(critic))
+        opponent = own.critic + own.opponent - critic
+        (gain,), (se,) = slopes(own.outcome_for(critic), ~shared[own.item, None], opponent, own.cluster)
+        if sign * gain > critical_value(np.inf) * se:
+            return True
+    return False
 
 
 def differ(mine: IntArray, theirs: IntArray) -> bool:
@@ -222,6 +239,27 @@ def people(lead: Lead) -> Doubt | None:
     return None
 
 
+def same_people(lead: Lead) -> Doubt | None:
+    """Two critics that never met must not each have a few voters of their own, who may be lenient."""
+    evidence, humans = lead.evidence, lead.evidence.humans
+    if not lead.is_by_people or humans is None:
+        return None
+    votes = single_votes(evidence)
+
+    def voters_on(critic: int) -> IntArray:
+        return np.flatnonzero(np.bincount(votes.person[humans.involve(critic)[votes.row]]))
+
+    mine = voters_on(lead.critic)
+    for rival in (rival for rival in lead.rivals if not lead.games.played[lead.critic, rival]):
+        theirs = voters_on(rival)
+        if 0 < min(len(mine), len(theirs)) < _FEW_PEOPLE - 1 and not np.isin(mine, theirs).any():
+            return Doubt(
+                f"{lead.name} and {evidence.critics[rival]} never met, and nobody voted on both",
+                "Votes on both by the same people would settle it.",
+            )
+    return None
+
+
 def other_people(lead: Lead) -> Doubt | None:
     """A few people may share a taste by luck, so the lead must pass Student's test on the people alone."""
     fit = fits(lead.evidence)[lead.rater].fit
@@ -261,6 +299,7 @@ DATA_CHECKS = (
     head_to_head,
     sample,
     people,
+    same_people,
     other_people,
     both_kinds_of_answer,
 )

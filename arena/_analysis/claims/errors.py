@@ -105,6 +105,10 @@ def _failures(evidence: Evidence, found: _Readings, mine: int, theirs: int) -> D
     unwritten = np.isin(
         found.item, [code for (code,) in evidence.observations.rows(query, [evidence.critics[mine]])]
     )
+    # A file in which every critique makes a point may have no rows for those that made none.
+    is_absent = ~(found.has | found.failed)[:, mine] & found.has[:, theirs] & ~unwritten
+    is_absent &= evidence.severity is None and (found.whole > found.listed[:, None])[found.has].all()
+    unwritten |= is_absent
     pair = [mine, theirs]
     failed = found.failed[:, pair] | np.column_stack(
         [unwritten & ~found.has[:, mine], np.zeros(len(unwritten), bool)]
@@ -123,13 +127,17 @@ def _failures(evidence: Evidence, found: _Readings, mine: int, theirs: int) -> D
     )
     if worst.mine[1] > worst.theirs[1] and worst.p_value[1] < ALPHA:
         return None
+    name = evidence.critics[mine]
+    cause = f"{counted(int(failed.sum()), 'critique or reading', 'critiques or readings')} failed"
+    remedy = "Running the failed work again would settle it."
+    if is_absent.any():
+        items = counted(int(is_absent.sum()), "item")
+        cause = f"{name} has no row on {items}, where it may have made no point"
+        remedy = "Give such critiques a row with an empty point, or report only on the items that it saw."
     return Doubt(
-        f"{counted(int(failed.sum()), 'critique or reading', 'critiques or readings')} failed, and with "
-        "those counted "
-        f"against it {evidence.critics[mine]} has {_figure(evidence)} of {percent(worst.mine[1])} against "
-        f"{percent(worst.theirs[1])} "
-        f"for {evidence.critics[theirs]}",
-        "Running the failed work again would settle it.",
+        f"{cause}, and with those counted against it {name} has {_figure(evidence)} of "
+        f"{percent(worst.mine[1])} against {percent(worst.theirs[1])} for {evidence.critics[theirs]}",
+        remedy,
     )
 
 

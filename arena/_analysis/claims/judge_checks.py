@@ -24,7 +24,7 @@ _BY_CHANCE = 0.04
 #: Critics differ in a measure if its mean difference is this share of its typical one.
 _DIFFERENT = 0.1
 #: For each measure of style: the audit's probe of it, and the critiques that have more and less of it.
-_TASTES = (
+TASTES = (
     ("length", "longer", "shorter"),
     ("format", "more formatted", "plainer"),
     ("politeness", "more polite", "blunter"),
@@ -108,7 +108,7 @@ def _tastes(lead: Lead) -> list[str]:
     taste = np.stack([leans(games, form) for form in (covariates, np.sign(covariates))])
     flags = {probe for member in lead.members for probe in flagged_probes(whole).get(member, [])}
     helping = []
-    for column, (probe, more, less) in enumerate(_TASTES):
+    for column, (probe, more, less) in enumerate(TASTES):
         level = games.per_critic(games.weights * covariates[:, column]) / played
         surplus = level[lead.critic] - level[list(lead.rivals)]
         if (surplus > _DIFFERENT).any():

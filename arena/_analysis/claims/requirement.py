@@ -7,7 +7,8 @@ from arena._analysis.agreement.standings import standings
 from arena._analysis.claims.claim import Gap, Status
 from arena._analysis.claims.critics import better, preferred
 from arena._analysis.claims.parsing import parse_claim
-from arena._analysis.claims.scores import leading_sheet, leading_target, score_raters
+from arena._analysis.claims.scores import score_raters
+from arena._analysis.claims.standing import leading_sheet, leading_target
 from arena._analysis.crowd.sampled import sole_voter
 from arena._analysis.evidence import Evidence
 from arena._analysis.groups import only_criteria, parts
@@ -16,6 +17,7 @@ from arena._analysis.layout import points
 from arena._analysis.rankings.fits import fits
 from arena._analysis.rankings.leaderboard import shown_above
 from arena._analysis.rankings.pair_tests import PairTest
+from arena._analysis.rankings.position import in_one_order
 from arena._core.records import CALIBRATED, HUMANS, PANEL, TRUTH
 from arena._core.text import counted, listed, percent
 
@@ -68,10 +70,12 @@ def check_requirement(evidence: Evidence, claim: str) -> Requirement:
         claim, sheet.authors if sheet else evidence.critics, [*dict.fromkeys(raters)]
     )
     overall = _check(evidence, rater, critic, rival)
-    if not groups:
-        return replace(overall, sentence=f"{critic}>{rival} is {_WORDS[overall.status]}. {overall.sentence}")
-
     found = {label: _check(part, rater, critic, rival) for label, part in groups.items()}
+    # A false point has no severity, so those groups go by recall, and only the whole can count it.
+    if not groups or (not overall.met and any(part.severity for part in groups.values())):
+        sentence = f"{critic}>{rival} is {_WORDS[overall.status]}. {overall.sentence}"
+        return replace(overall, sentence=sentence, groups=found)
+
     by, failed = evidence.options.by, [f'"{label}"' for label, one in found.items() if not one.met]
     where = f"not supported where {by} is {listed(failed)}" if failed else f"supported in every group of {by}"
     # Groups that fail come first, so that they are never the ones cut.
@@ -108,7 +112,10 @@ def quotable(evidence: Evidence, test: PairTest | Gap) -> str:
         basis = ", whom it never met"
     else:
         basis = f" in {counted(test.comparisons, 'comparison')}"
-    if test.rater != CALIBRATED and fits(evidence)[test.rater].comparisons.weight is not None:
+    rows = fits(evidence)[test.rater].comparisons
+    own = rows.involve(evidence.critics.index(test.critic), evidence.critics.index(test.opponent))
+    is_weighed = test.rater != CALIBRATED and rows.weight is not None
+    if is_weighed and (test.fitted or not in_one_order(rows, len(evidence.critics))[own].all()):
         basis += (
             f", with {'right and wrong answers' if test.rater == TRUTH else 'the two orders'} weighed equally"
         )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from arena._analysis.claims.scores import Standing
+from arena._analysis.claims.standing import Standing
 from arena._analysis.planning.assumptions import Assumptions
 from arena._analysis.planning.sizes import LEAST_ITEMS, LEAST_PILOT, MARGIN, WITHIN, Size
 from arena._core.errors import UsageError

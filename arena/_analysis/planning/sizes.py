@@ -6,8 +6,10 @@ import numpy as np
 
 from arena._analysis.agreement.people import against_humans, votes
 from arena._analysis.agreement.standings import standings
+from arena._analysis.claims.claim import Gap
 from arena._analysis.crowd.sampled import single_votes, voters
 from arena._analysis.evidence import Evidence
+from arena._analysis.layout import points
 from arena._analysis.planning.assumptions import Assumptions
 from arena._analysis.rankings.fits import fits
 from arena._analysis.rankings.pair_tests import PairTest, family_of
@@ -74,6 +76,19 @@ def claim_from_pilot(evidence: Evidence, test: PairTest, assumed: Assumptions, *
     cast = len(single_votes(evidence).row) if test.rater in (HUMANS, CALIBRATED) else 0
     people = np.nan if found.fit.people is None else len(voters(evidence)) * np.maximum(times, 1)
     return Size(goal, test.rater, assumes, items * times, cast * times, people)
+
+
+def f1_from_pilot(evidence: Evidence, test: Gap, assumed: Assumptions, *, anytime: bool) -> Size:
+    """Where known errors decide the claim."""
+    goal, items = f"settle {test.critic}>{test.opponent}", len(evidence.item_ids)
+    if items < LEAST_PILOT:
+        return Size(goal, test.rater, "the pilot is too small", np.nan, np.nan)
+    half = max(test.high - test.difference, test.difference - test.low)
+    pilot = Pilot(test.difference, float(half / critical_z(1, False)) ** 2, items, test.pairs, anytime)
+    assumes = f"pilot: F1 {points(test.difference)} ({points(test.low)} to {points(test.high)})"
+    return Size(
+        goal, test.rater, assumes, np.maximum(items * size_needed(pilot, assumed.power), LEAST_ITEMS), 0
+    )
 
 
 def _of_win_rate(pilot: Pilot) -> Pilot:

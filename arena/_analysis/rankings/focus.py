@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from arena._analysis.claims.claim import Claim, all_of
-from arena._analysis.claims.critics import beats, better
-from arena._analysis.claims.scores import leading_target
+from arena._analysis.claims.critics import beats, better, by_truth
+from arena._analysis.claims.standing import leading_target
 from arena._analysis.comparisons import Comparisons
 from arena._analysis.crowd.sampled import crowd_behind
+from arena._analysis.errors.readings import current_readers
 from arena._analysis.evidence import Evidence, cached
 from arena._analysis.frames import critic_names, joined
 from arena._analysis.groups import criterion_parts, group_column, is_by_criterion, item_groups
@@ -19,6 +20,7 @@ from arena._analysis.reported_raters import reported_raters
 from arena._analysis.selection.labels import UNGROUPED
 from arena._analysis.table_list import TABLE_SPECS
 from arena._core.errors import ArenaError, did_you_mean
+from arena._core.records import TRUTH
 from arena._stats.arrays import IntArray
 from arena._stats.crowd import Crowd
 from arena._stats.intervals import ALPHA, holm, mean_intervals
@@ -47,7 +49,7 @@ def focus(evidence: Evidence) -> pd.DataFrame:
                 found += [{**rows, "category": label} for rows in _each_rater(part, name, everything)]
         else:
             found = _each_rater(evidence, name, evidence.once(_groups))
-        if not found:
+        if not found and not leading_target(evidence):
             evidence.warn(f"{name} has no comparisons yet, so there is nothing to focus on.")
     column = by if by == "category" else group_column(by, list(TABLE_SPECS["focus"].types))
     return joined(found, "focus").rename(columns={"category": column})
@@ -68,8 +70,11 @@ def cell_claim(evidence: Evidence, row: Mapping[str, Any], label: str) -> Claim:
     pair = (row["critic"], row["opponent"]) if row["win_rate"] > 0.5 else (row["opponent"], row["critic"])
     test = pair_test(part, row["rater"], *pair)
     claims = [beats(part, test)] if test else []
+    # Mean scores, or F1, decide as they do for the gate.
     if leading_target(evidence):
-        claims.append(better(part, *pair).claim)  # mean scores decide, as they do for the gate
+        claims.append(better(part, *pair).claim)
+    elif row["rater"] == TRUTH and current_readers(part):
+        claims.append(by_truth(part, *pair).claim)
     return all_of(claims)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from arena._analysis.comparisons import Comparisons
+from arena._analysis.comparisons import Comparisons, find, key_of
 from arena._analysis.crowd.sampled import crowd_behind
 from arena._analysis.evidence import Evidence, cached
 from arena._analysis.frames import joined
@@ -77,6 +77,13 @@ def style_covariates(
     scale = _scale(difference)
     scaled = difference / np.maximum(scale, 1e-300)
     return known, scaled if every_measure else scaled[:, scale > 0]
+
+
+def styles_of(evidence: Evidence, item: IntArray, critic: IntArray) -> tuple[BoolArray, FloatArray]:
+    """Which of these critiques have a text, and for those, each measure in doublings."""
+    keys, measured = evidence.whole.once(_measured)
+    where = find(key_of(item, critic, critic), keys)
+    return where >= 0, measured[where[where >= 0]]
 
 
 def _differences(evidence: Evidence, rows: Comparisons) -> tuple[BoolArray, FloatArray]:

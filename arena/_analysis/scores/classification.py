@@ -120,6 +120,10 @@ def _drift(evidence: Evidence) -> dict[tuple[str, str], float]:
         rates = [own.rates for own in each if not own.is_one_sided]
         if len(rates) > 1:
             both = [own.positive for own in rates], [own.negative for own in rates]
-            p_value = np.array(alike_in_every_group(*(Rate(*np.concatenate(one, axis=1)) for one in both)))
+            clusters = len(np.unique(sheets(evidence)[key[1]].cluster[whole.text]))
+            joined = (Rate(*np.concatenate(one, axis=1)) for one in both)
+            p_value = np.array(
+                alike_in_every_group(*joined, clusters=clusters if clusters < len(whole.text) else None)
+            )
             found[key] = float(anytime_p(p_value, len(whole.text)) if evidence.options.anytime else p_value)
     return found

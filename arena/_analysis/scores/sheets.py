@@ -12,6 +12,7 @@ from arena._analysis.judges.modes import SCORING_MODES
 from arena._analysis.rater_settings import COUNTED_SCORE, PICKS_NOTHING, rater_settings
 from arena._analysis.remarks import Level
 from arena._analysis.scores.pooling import why_not_pooled
+from arena._core.records import PANEL
 from arena._stats.arrays import FloatArray, IntArray, ratio
 from arena._stats.calibration.means import Bounds
 from arena._stats.crowd import Crowd
@@ -126,6 +127,8 @@ def sheets(evidence: Evidence) -> dict[str, Sheet]:
 
 def bounds_of(evidence: Evidence, rater: str, target: str) -> Bounds:
     """Where a rater's scores all lie within 0 to 1, or 1 to 7, so do its intervals."""
+    if rater == PANEL:
+        return 0, 1
     whole = sheets(evidence.whole)[target]
     marks = whole.models.get(rater) or whole.people.get(rater) or whole.parts.get(rater)
     is_scorer = evidence.kinds.get(rater) == "scorer" or rater in whole.parts

@@ -56,6 +56,14 @@ def _lead(tables: Tables, rows: pd.DataFrame, origin: str) -> str:
         for status in ("supported", "unsettled", "contested")
     }
     place = 1 + int((rows["f1"] > row["f1"] + 1e-12).sum())
+    # Each F1 is on that critic's own items, which may be easier.
+    lower = rows["critic"][rows["f1"] < row["f1"]]
+    better = [rival for rival in lower if finds_more(tables.evidence, rival, critic, origin)[0].is_supported]
+    if better:
+        return (
+            f"At finding the {errors}, {critic} {figures}. But the critics had different items, and on those "
+            f"that they share it loses to {listed(better, 4)}."
+        )
     said = (
         f"At finding the {errors}, {critic} {'leads' if place == 1 else f'is number {place} of'} {critics}: "
         f"it {figures}."

@@ -7,7 +7,8 @@ import numpy as np
 from arena._analysis.claims.claim import all_of
 from arena._analysis.claims.critics import better
 from arena._analysis.claims.requirement import p_is
-from arena._analysis.claims.scores import Standing, deciding, leading_sheet
+from arena._analysis.claims.scores import deciding
+from arena._analysis.claims.standing import Standing, leading_sheet
 from arena._analysis.scores.calibrated import calibrated_scores, raw_means
 from arena._analysis.scores.correction import REMEDY, Correction
 from arena._analysis.scores.sheets import Sheet

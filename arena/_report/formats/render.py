@@ -51,7 +51,7 @@ def render_document(document: "Document", format: str, title: str) -> str:
 def _main_table(tables: Tables) -> str:
     if tables.options.focus:
         return "focus"
-    from arena._analysis.claims.scores import leading_target
+    from arena._analysis.claims.standing import leading_target
 
     if leading_target(tables.evidence) and not tables.evidence.comparisons:
         return "scores"

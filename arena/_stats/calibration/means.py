@@ -27,6 +27,7 @@ _RIDGES = np.geomspace(0.01, 3000, 45)
 _OWN_SLOPE = 0.3
 #: Fewer labels do not show how large the errors of a group's predictions are.
 _LEAST_LABELS = 5
+_HANDFUL = 10
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,9 @@ class Means:
         # Welch's degrees of freedom for separate items, and the smaller group's for shared ones.
         part = np.fmax((down + up) ** 2, 1e-150)
         welch = (part[:, None] + part) ** 2 / ((part**2 / self._df)[:, None] + part**2 / self._df)
-        df = np.where(np.abs(correlation) > 0.05, np.minimum.outer(self._df, self._df), welch)
+        # With a handful of labels an interval is no multiple of a standard error, so it is not narrowed.
+        least = np.minimum.outer(self._df, self._df)
+        df = np.where((np.abs(correlation) > 0.05) | (least < _HANDFUL), least, welch)
         difference = self.mean[:, None] - self.mean
         few = np.zeros(below.shape, dtype=bool)
         if labels.crowd is not None:

@@ -364,6 +364,94 @@ def panel_outvotes_its_best_judge(random):
     }
 
 
+@trap
+def easy_half_against_a_baseline(random):
+    chance = np.where(ITEMS < 200, 0.8, 0.3)
+    mine = verdicts(random, chance[:200], ITEMS[:200], "x", "base")
+    return {"verdicts": joined(mine, verdicts(random, chance, ITEMS, "y", "base"))}
+
+
+@trap
+def a_voter_for_each_critic(random):
+    mine = verdicts(random, 0.75, ITEMS, "x", "base", rater="ann", rater_kind="human")
+    theirs = verdicts(random, 0.5, ITEMS, "y", "base", rater="bo", rater_kind="human")
+    return {"verdicts": joined(mine, theirs)}
+
+
+@trap
+def people_like_the_first_elsewhere(random):
+    always_first = votes(random, 0.5, first=1, bias=0.85)
+    return {"verdicts": joined(always_first, votes(random, 0.5, a="y", b="z", bias=0.85))}
+
+
+def grades(critic, passed, items=ITEMS, rater="judge"):
+    columns = {"item_id": items.astype(str), "critic": critic, "score": passed * 1.0}
+    return pd.DataFrame(columns | {"rater": rater, "rater_kind": "judge"})
+
+
+def labels(random, critic, passed, items=ITEMS, group="p"):
+    names = np.char.add(group, random.integers(4, size=len(items)).astype(str))
+    return grades(critic, passed, items, names).assign(rater_kind="human")
+
+
+@trap
+def people_score_against_the_judge(random):
+    passed = random.random((2, 200)) < [[0.3], [0.7]]
+    scores = joined(labels(random, "x", passed[0], ITEMS[:200]), labels(random, "y", passed[1], ITEMS[200:]))
+    return {"verdicts": verdicts(random, 0.7), "scores": scores}
+
+
+@trap
+def lenient_people_label_it(random):
+    parts = []
+    for critic, share in ("x", 0.85), ("y", 0.15):
+        is_lenient = random.random(400) < share
+        passed = random.random(400) < np.where(is_lenient, 0.8, 0.45)
+        parts.append(labels(random, critic, passed, group=np.where(is_lenient, "lenient", "strict")))
+    return {"scores": joined(*parts)}
+
+
+@trap
+def lenient_judges_grade_it(random):
+    fair = [grades(critic, random.random(400) < 0.5, rater=judge) for critic in "xy" for judge in "ijk"]
+    return {"scores": joined(*fair, *(grades("x", random.random(400) < 0.97, rater=judge) for judge in "lm"))}
+
+
+@trap
+def labels_refute_its_grades(random):
+    mine, theirs = random.random((2, 400)) < 0.5
+    graded = grades("x", mine | (random.random(400) < 0.5)), grades("y", theirs)
+    return {"scores": joined(*graded, labels(random, "x", mine[:150], ITEMS[:150]))}
+
+
+@trap
+def labels_blank_where_it_fails(random):
+    mine, theirs = (labels(random, critic, random.random(400) < 0.5) for critic in "xy")
+    blank = (mine.score == 0) & (random.random(400) < 0.5)
+    mine = mine.assign(score=mine.score.mask(blank), status=np.where(blank, "error", "ok"))
+    return {"scores": joined(mine, theirs)}
+
+
+def _graded_apart(random, chance):
+    """x is about twice as long as y. `chance` takes a critic, and its texts' lengths in doublings."""
+    scores, texts = [], []
+    for critic, usual, items in ("x", 0.5, ITEMS), ("y", -0.5, ITEMS + 400):
+        doublings = random.normal(usual, 0.6, 400)
+        scores.append(grades(critic, random.random(400) < chance(critic, doublings), items))
+        texts.append(written({critic: (60 * 2**doublings).astype(int)}, items))
+    return {"scores": joined(*scores), "critiques": joined(*texts)}
+
+
+@trap
+def grader_likes_length_on_separate_items(random):
+    return _graded_apart(random, lambda critic, doublings: expit(1.5 * doublings))
+
+
+@sound
+def longer_under_a_fair_grader_on_separate_items(random):
+    return _graded_apart(random, lambda critic, doublings: 0.62 if critic == "x" else 0.38)
+
+
 @sound
 def both_orders(random):
     return {"verdicts": verdicts(random, 0.62, both=True)}

@@ -43,6 +43,13 @@ CAUSES = {
     "judge_picks_the_longer": "favours longer critiques",
     "judge_likes_courtesy": "more polite critiques",
     "panel_outvotes_its_best_judge": "careful prefers y",
+    "easy_half_against_a_baseline": "differ in difficulty, and on the 200 items that they share",
+    "a_voter_for_each_critic": "never met, and nobody voted on both",
+    "people_score_against_the_judge": "people's scores show y to be the better",
+    "lenient_people_label_it": "not scored by the same people",
+    "lenient_judges_grade_it": "not scored by the same judges",
+    "labels_blank_where_it_fails": "scores failed",
+    "grader_likes_length_on_separate_items": "favours longer critiques, and at equal style",
 }
 
 
@@ -185,6 +192,17 @@ def test_items_are_clustered_by_id_and_by_question_but_not_by_a_shared_instructi
     items = pd.DataFrame({"item_id": np.arange(60).astype(str)} | columns)
     evidence = tables(verdicts=shuffled("x", "y", 40, 20), items=items).evidence
     assert len(set(evidence.clusters(np.arange(60)))) == clusters
+
+
+def test_many_answers_to_each_of_many_questions_are_clusters():
+    items = {"item_id": ITEMS.astype(str), "question": [f"Why {n // 25}?" for n in ITEMS]}
+    items = pd.DataFrame(items | {"answer": items["item_id"]})
+    assert len(set(tables(verdicts=shuffled("x", "y", 200, 200), items=items).evidence.clusters(ITEMS))) == 16
+
+
+def test_a_pair_in_one_order_is_never_said_to_have_its_orders_weighed():
+    required = check_requirement(tables_of(TRAPS["people_like_the_first_elsewhere"], 0).evidence, "x>y")
+    assert required.status == "contested" and "orders weighed equally" not in required.sentence
 
 
 def test_a_contested_cell_of_the_papers_table_has_no_stars():

@@ -186,3 +186,41 @@ def test_copies_of_an_item_do_not_narrow_the_interval():
         found.get("errors_found").iloc[0] for found in (tables(**study), tables(items=items, **copies))
     )
     assert (copied.low, copied.high) == pytest.approx((alone.low, alone.high))
+
+
+def two_errors_each(finds, false_points=None, empty=True):
+    """`finds` has, by critic, how many of each item's two errors it finds."""
+    errors = [
+        {"item_id": item, "error_id": name, "error": "Wrong", "severity": name}
+        for item in range(60)
+        for name in ("high", "low")
+    ]
+    points = []
+    for critic, counts in finds.items():
+        for item, count in enumerate(counts):
+            made = [(name, name) for name in ("high", "low")[:count]]
+            made += [(f"Remark {n}", None) for n in range((false_points or {}).get(critic, 0))]
+            points += [(item, critic, *point) for point in made or [(None, None)] * empty]
+    return pd.DataFrame(errors), pd.DataFrame(points, columns=["item_id", "critic", "point", "error_id"])
+
+
+def test_recall_in_every_severity_does_not_excuse_false_points():
+    report = arena.analyze(*two_errors_each({"x": [2] * 60, "y": [2, 2, 0] * 20}, {"x": 8}), by="severity")
+    required = report.require("x>y")
+    assert all(required.groups.values()) and len(required.groups) == 2 and not required.met
+
+
+def test_a_critic_with_easier_items_is_not_said_to_lead():
+    report = arena.analyze(*two_errors_each({"x": [1] * 20, "y": [2] * 20 + [0] * 40}))
+    assert "on those that they share it loses to y" in report.findings[0]
+
+
+def test_a_file_with_no_rows_for_silent_critiques_crowns_nobody():
+    finds = {"x": [2] * 20 + [0] * 40, "y": [1] * 60}
+    required = arena.analyze(*two_errors_each(finds, empty=False)).require("x>y")
+    assert required.status == "contested" and "x has no row on 40 items" in required.doubts[0]
+
+
+def test_a_plan_goes_by_f1_where_the_gate_does(code_review):
+    far, near = (arena.plan(code_review, f"augment>{rival}").iloc[0] for rival in ("graphite", "bugbot"))
+    assert far.assumes.startswith("pilot: F1 +") and far["items"] < 100 < near["items"]

@@ -284,3 +284,34 @@ def test_the_guides_commands_run_on_its_sheet(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     commands = re.findall(r"(?m)^arena (.*)", guide)
     assert [main(shlex.split(command, comments=True)) for command in commands] == [0] * 4
+
+
+def test_a_stray_verdict_leaves_the_lead_with_the_corrected_rates():
+    texts = world({"x": 0.4, "y": 0.6}, favoured="x")
+    people = texts.sample(300, random_state=1).assign(score=lambda rows: rows.truth)
+    stray = pd.DataFrame([{"item_id": "i0", "critic_a": "x", "critic_b": "y", "winner": "a"}])
+    report = arena.analyze(texts.drop(columns="truth"), stray, human=people.drop(columns="truth"))
+    assert report.require("y>x").met and "y is clearly the best" in said(report)
+
+
+def test_the_gate_uses_the_labels_of_one_system_against_its_judge():
+    texts = world({"x": 0.5, "y": 0.5}, favoured="x")
+    required = analyzed(texts, texts[texts.critic == "x"].sample(200, random_state=1)).require("x>y")
+    assert required.status == "contested" and "people's labels put x at" in required.doubts[0]
+
+
+@pytest.mark.parametrize(("items", "status"), [(2, "unsettled"), (4, "unsettled"), (7, "supported")])
+def test_a_handful_of_passes_settles_nothing(items, status):
+    texts = world({"x": 1, "y": 0}, size=items, right=1).drop(columns="truth")
+    assert arena.analyze(texts).require("x>y").status == status
+
+
+def test_errors_that_come_in_clusters_are_no_drift():
+    cluster, drifts = np.arange(400) // 20, 0
+    for seed in range(100, 110):
+        rng = np.random.default_rng(seed)
+        truth, errs = rng.random(400) < 0.5, (rng.random(20) < 0.25)[cluster]
+        sheet = {"item_id": range(400), "critic": "x", "cluster_id": cluster, "month": cluster // 10}
+        sheet = pd.DataFrame(sheet | {"judge": (truth ^ errs) * 1, "human": truth * 1})
+        drifts += arena.analyze(sheet, by="month").classification.p_value.min() < 0.05
+    assert drifts <= 1
