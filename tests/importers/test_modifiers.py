@@ -63,6 +63,9 @@ def test_counted_votes_may_each_be_an_item(sheet):
         ("valid", "true", "false"),
         ("is_valid", "", "0"),
         ("excluded", "", "x"),
+        ("dropped", "false", "true"),
+        ("is_valid_vote", "true", "false"),
+        ("approval", "approved", "rejected"),
         ("attention_check", "passed", "failed"),
         ("status", "done", "discarded"),
         ("AssignmentStatus", "Approved", "Rejected"),
@@ -88,6 +91,9 @@ def test_mechanical_turks_results_read_as_they_are(sheet):
         ("status", "ok", "failed"),
         ("errored", "false", "true"),
         ("error", "", "timeout"),
+        ("is_timeout", "false", "true"),
+        ("grading_failed", "0", "1"),
+        ("status_code", "200", "503"),
     ],
 )
 def test_an_error_is_a_failure_and_never_a_score_of_zero(sheet, column, good, bad):
@@ -103,7 +109,14 @@ def test_an_error_in_place_of_a_critique_is_a_failure(sheet):
 
 @pytest.mark.parametrize(
     ("column", "cells"),
-    [("status", "PASS FAIL FAIL"), ("success", "true false false"), ("error", "0.1 0.25 2.5")],
+    [
+        ("status", "PASS FAIL FAIL"),
+        ("success", "true false false"),
+        ("error", "0.1 0.25 2.5"),
+        ("judge_error", "0.1 0.25 2.5"),
+        ("outcome", "success failure failure"),
+        ("error_type", "none units logic"),
+    ],
 )
 def test_a_column_that_only_repeats_the_grade_changes_nothing(sheet, column, cells):
     rows = (
@@ -120,6 +133,18 @@ def test_what_may_be_a_grade_or_a_failure_is_refused_until_a_flag_settles_it(she
     path = sheet(f"{SCORES},success", "1,x,0.9,true", "2,x,0,false")
     assert '--map "status=success" --map invalid=false' in refusal(path)
     assert scores(path, status="success", invalid="false") == [0.9, None]
+
+
+def test_a_programs_error_in_a_column_of_outcomes_is_refused_until_a_flag_settles_it(sheet):
+    path = sheet(f"{SCORES},outcome", "1,x,0.9,ok", "2,x,0,error")
+    assert '--map "status=outcome"' in refusal(path)
+    assert (scores(path, status="outcome"), scores(path, failed="")) == ([0.9, None], [0.9, 0])
+
+
+def test_an_answers_error_does_not_void_the_verdicts_on_it(sheet):
+    path = sheet(f"{VOTES},has_error", "1,x,y,a,true", "2,x,y,b,true", "3,x,y,a,false")
+    assert '"has_error" is "true" beside a verdict' in refusal(path)
+    assert verdicts(path, failed="") == [("x", "a"), ("x", "a"), ("x", "b")]
 
 
 def test_an_unknown_status_is_refused_until_a_flag_settles_it(sheet):
@@ -139,6 +164,10 @@ def test_an_unknown_status_is_refused_until_a_flag_settles_it(sheet):
         ([1, -1, 1], [1, -1, 1]),
         ([5, -1, -3], [5, -1, -3]),
         ([40, 99, 5], [40, 99, 5]),
+        ([80, 999, 100], [80, None, 100]),
+        ([100, -1, 99], [100, None, 99]),
+        ([4, -1, -99], [4, None, None]),
+        ([100, -100, 0], [100, -100, 0]),
     ],
 )
 def test_a_code_for_no_score_is_a_failure(sheet, given, read):
@@ -151,14 +180,24 @@ def test_minus_one_beside_zero_and_one_is_refused_until_a_flag_settles_it(sheet)
     assert (scores(path, ok=-1), scores(path, invalid=-1)) == ([1, -1, 0], [1, None, 0])
 
 
-@pytest.mark.parametrize(("column", "value"), [("lower_is_better", "true"), ("direction", "minimize")])
+@pytest.mark.parametrize(
+    ("column", "value"),
+    [("lower_is_better", "true"), ("direction", "minimize"), ("smaller_is_better", "1"), ("goal", "min")],
+)
 def test_a_direction_is_applied(sheet, column, value):
     path = sheet(f"{SCORES},{column}", f"1,x,0.1,{value}", f"1,y,0.7,{value}")
     assert arena.analyze(path).head_to_head.set_index("critic").wins["x"] == 1
 
 
 @pytest.mark.parametrize(
-    ("column", "no", "yes"), [("swapped", 0, 1), ("order", "AB", "BA"), ("shown_first", "x", "y")]
+    ("column", "no", "yes"),
+    [
+        ("swapped", 0, 1),
+        ("order", "AB", "BA"),
+        ("shown_first", "x", "y"),
+        ("order_flipped", 0, 1),
+        ("position", "AB", "BA"),
+    ],
 )
 def test_a_swap_is_refused_until_it_is_clear_what_the_winner_refers_to(sheet, column, no, yes):
     path = sheet(f"{VOTES},{column}", f"1,x,y,a,{no}", f"2,x,y,a,{yes}")

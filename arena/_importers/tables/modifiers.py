@@ -13,22 +13,31 @@ from arena._importers.tables.columns import Columns, label_key
 from arena._importers.tables.part import Part
 from arena._importers.tables.vocabulary import FLAGS, GRADES, STATUSES, WINNERS, key
 
+_IS = "(is|was|has|had)?"
+_ROW = "(row|vote|rating|verdict|score|judge?ment|annotation)?"
+_SIDES = "(order|position|side|ab)?s?"
+_FAILURE = "(error|errored|failed|failure|timeout)"
 #: By field, the keys of the columns that are taken for it.
 _NAMES = {
-    "status": r".*status|state",
-    "valid": r"(is|was)?(valid|included?|keep|approved|accepted|blind|anonymous)"
-    r"|(passed)?attention(check)?(passed)?",
-    "left_out": r"(is|was|rater|worker|annotator)?(excluded?|rejected)"
-    r"|(is|was)?(invalid|skip(ped)?|cancell?ed|spam|duplicate|discarded|deleted)"
+    "status": r".*status(code)?|(review|approval|assignment|run|job)?state|approval",
+    "valid": rf"{_IS}{_ROW}(valid|usable|included?|keep|approved|accepted|blind|anonymous){_ROW}"
+    r"|(passed)?((attention|attn)(check)?|qc)(pass(ed)?|ok)?|parsed|parse(ok|success)",
+    "left_out": r"(is|was|rater|worker|annotator)?(excluded?|reject(ed)?)(fromanalysis)?"
+    rf"|{_IS}(invalid|skip(ped)?|cancell?ed|spam(mer)?|duplicate|discard(ed)?|deleted|drop(ped)?|ignored?"
+    rf"|removed?|void(ed)?|retracted|withdrawn){_ROW}|is(bot|practice)"
     r"|failedattention(check)?|attention(check)?failed",
-    "failed": r"errored|timedout|exception|error(message|msg)"
-    r"|(parse|parsing|api|judge|call)(error|failed|failure)",
-    "count": r"(vote)?counts?|freq(uency)?|(n|num)?votes|(sample|vote|row)?weights?|n",
-    "swapped": r"(is|was)?(swap|swapped|flip|flipped|reversed)|(position|side)s?swapped"
-    r"|(shown|display|presentation|position)?order(swapped)?|shownfirst|firstshown",
+    "failed": rf"{_IS}(errored|timedout)|exception|traceback|err(or)?(message|msg)"
+    rf"|(parse|parsing|api|judge|call|request|grader|grading|scorer|scoring|eval|evaluation){_FAILURE}",
+    "count": r"(vote)?counts?|freq(uency)?|(n|num)?votes|(sample|vote|row)?weights?|n|tally|multiplicity",
+    "swapped": rf"{_IS}{_SIDES}(swap(ped)?|flip(ped)?|reversed?|inverted){_SIDES}|position"
+    r"|(shown|display(ed)?|present(ed|ation)|position)?order|(shown)?first|firstshown",
 }
-#: Beside a score, these may say that the grading failed, or that what was graded did.
-_MAY_BE_A_GRADE = r"error|(is|has)error|failed|success(ful)?|succeeded|ok"
+#: These may say that the grading failed, or that what was graded did.
+_FAILED = rf"{_IS}({_FAILURE}|err|crashed)(flag)?"
+_SUCCEEDED = r"success(ful)?|succeeded|ok"
+#: These often describe what was graded, but not where they hold a program's error.
+_MAY_HOLD_ERRORS = r"(error|failure)(type|code|reason|name|kind)|outcome|result|(finish|stop)reason"
+_PROGRAMS_ERROR = r"(?i:^error(ed)?$|time.?out|timed.out|rate.?limit)|[a-zI](Error|Exception)\b"
 _SWAPS = {
     **dict.fromkeys(("ab", "12", "original", "normal", "forward", "unswapped"), "0"),
     **dict.fromkeys(("ba", "21", "swapped", "reversed", "reverse", "flipped"), "1"),
@@ -51,7 +60,8 @@ def apply(columns: Columns, values: Sequence[int | None], *, rated: bool = True)
         for index in _candidates(columns, field) if rated else columns.chosen.get(field, ()):
             _apply_flag(columns, index, field, dropped)
     for index in _candidates(columns, "failed"):
-        _fail(sheet, _raised(columns, index), columns.header(columns.use(index, "failed")))
+        if "failed" in columns.chosen or not _is_measure(sheet, f"c{index}"):
+            _fail(sheet, _raised(columns, index), columns.header(columns.use(index, "failed")))
     if rated and "failed" not in columns.chosen:
         _apply_doubtful_failures(columns, values)
     if sheet.failed != "false":
@@ -88,7 +98,7 @@ def _fail(sheet: Sheet, where: str, header: str) -> None:
 def _apply_status(columns: Columns, index: int) -> None:
     sheet, cell, header = columns.sheet, f"c{index}", columns.sheet.headers[index]
     found = [value for value in sheet.values(cell) if not cells.is_missing(value)]
-    meanings = dict(STATUSES)
+    meanings = STATUSES | dict.fromkeys(map(str, range(400, 600)), "invalid")
     if any(GRADES.get(key(value)) == "1" for value in found):  # beside "pass", "fail" is a grade
         meanings |= dict.fromkeys(GRADES, "ok")
     meanings |= columns.statuses
@@ -142,34 +152,45 @@ def _apply_doubtful_failures(columns: Columns, values: Sequence[int | None]) -> 
     value = next((f"c{index}" for index in values if index is not None), None)
     for index in columns.unclaimed():
         name, header = columns.keys[index], sheet.headers[index]
-        if not re.fullmatch(_MAY_BE_A_GRADE, name) or _is_measure(sheet, f"c{index}"):
+        cell, succeeded = f"c{index}", re.fullmatch(_SUCCEEDED, name)
+        if value is not None and re.fullmatch(_MAY_HOLD_ERRORS, name) and cell != value:
+            raised = f"regexp_matches({cell}, {literal(_PROGRAMS_ERROR)}) AND NOT {sheet.failed}"
+            flag = f'--map "{"failed" if name.startswith(("error", "failure")) else "status"}={header}"'
+            if "status" not in columns.chosen:
+                _refuse_failure(columns, f"{raised} AND {value} IS NOT NULL", index, flag)
+        if not (succeeded or re.fullmatch(_FAILED, name)) or _is_measure(sheet, cell):
             continue
-        failed = _raised(columns, index)
-        if "error" not in name and name != "failed":
-            failed = f"c{index} IS NOT NULL AND NOT {failed}"
-        if columns.has("score") and value is not None:
+        failed = (
+            f"{cell} IS NOT NULL AND NOT {_raised(columns, index)}" if succeeded else _raised(columns, index)
+        )
+        if value is not None:
             marked = sheet.values(value, f"{failed} AND NOT {sheet.failed}")
-            others = sheet.values(value, f"NOT ({failed})")
-            is_grade = len(marked) > 1 or {GRADES.get(key(score)) for score in others} == {"1"}
-            if not marked or (is_grade and "error" not in name):
-                continue
-            if is_grade or "error" not in name:
-                sheet.refuse(
-                    f"{failed} AND {value} IS NOT NULL",
-                    f'"{header}" is {{}} beside a score. If the grading failed there, '
-                    + (
-                        f'add --map "failed={header}"'
-                        if name == "failed" or "error" in name
-                        else _by_status(header)
-                    )
-                    + ". If the score is real, add --map failed=.",
-                    f"c{index}",
+            in_doubt = len(marked) > 1  # a program gives every failure the same value
+            if columns.has("score"):
+                others = sheet.values(value, f"NOT ({failed})")
+                in_doubt |= {GRADES.get(key(score)) for score in others} == {"1"}
+                of_grades = succeeded or "fail" in name
+                if not marked or (in_doubt and of_grades):
+                    continue
+                in_doubt |= bool(of_grades)
+            if in_doubt:
+                flag = (
+                    f'--map "status={header}" --map invalid=false'
+                    if succeeded
+                    else f'--map "failed={header}"'
                 )
+                _refuse_failure(columns, f"{failed} AND {value} IS NOT NULL", index, flag)
         _fail(sheet, failed, columns.header(columns.use(index, "failed")))
 
 
-def _by_status(header: str) -> str:
-    return f'add --map "status={header}" --map invalid=false'
+def _refuse_failure(columns: Columns, where: str, index: int, flag: str) -> None:
+    what = "score" if columns.has("score") else "verdict"
+    columns.sheet.refuse(
+        where,
+        f'"{columns.sheet.headers[index]}" is {{}} beside a {what}. If the grading failed there, add {flag}. '
+        f"If the {what} is real, add --map failed=.",
+        f"c{index}",
+    )
 
 
 def _is_measure(sheet: Sheet, cell: str) -> bool:
@@ -244,9 +265,10 @@ def _swapped(columns: Columns, index: int, fields: dict[str, str], *, explicit: 
         if not sheet.first(f"{cell} NOT IN ({fields['critic_a']}, {fields['critic_b']})"):
             return f"{cell} = {fields['critic_b']}"
         meanings = {label: str(int(side == "b")) for label, side in WINNERS.items() if side in ("a", "b")}
-    elif not name.endswith("order") or explicit:
+    elif re.search("swap|flip|revers|invert", name) or explicit:
         meanings |= FLAGS
-    if name == "order" and not explicit and not all(label_key(v) in meanings for v in sheet.values(cell)):
+    is_vague = name in ("order", "position", "first") and not explicit
+    if is_vague and not all(label_key(value) in meanings for value in sheet.values(cell)):
         return None
     advice = "Use true where critic_b was shown first, or ignore the column with --map swapped=."
     return f"{cells.labels(sheet, cell, sheet.headers[index], meanings, advice)} = '1'"
@@ -307,22 +329,26 @@ def failure_codes(columns: Columns, score: str) -> str:
     stated = {float(value): meaning for value, meaning in columns.statuses.items() if _is_number(value)}
     codes = [code for code, meaning in stated.items() if meaning == "invalid"]
     real = f"{score} NOT IN ({', '.join(map(repr, [*stated, 1e100]))})"
-    inside = f"FILTER ({real} AND {score} BETWEEN 0 AND 98)"
-    [(low, high, top, whole, zero)] = sheet.select(
-        f"min({score}) FILTER ({real}), max({score}) FILTER ({real} AND {score} < 0), max({score}) {inside}, "
-        f"bool_and({score} = floor({score})) {inside}, bool_or({score} = 0)"
+    inside = f"FILTER ({real} AND {score} >= 0 AND {score} NOT IN (99, 999, 9999))"
+    [(top, whole, zero)] = sheet.select(
+        f"max({score}) {inside}, bool_and({score} = floor({score})) {inside}, bool_or({score} = 0)"
     )
-    if low == high and low in (-1, -9, -99, -100, -999, -9999) and top is not None:
-        if low == -1 and whole and top <= 2 and zero:
-            sheet.refuse(
-                f"{score} = -1",
-                "score is -1, which may be a score or mark a failure. Say which with --map ok=-1 or --map "
-                "invalid=-1.",
-            )
-        elif low != -1 or not whole or top > 1:
-            codes.append(low)
-    above = sheet.distinct(score, where=f"{real} AND {score} > 98") if top is not None and top <= 10 else []
-    codes += [code for (code,) in above if len(above) == 1 and code in (99, 999, 9999)]
+    if top is not None:
+        below = f"{real} AND {score} < 0"
+        if not sheet.first(f"{below} AND {score} NOT IN (-1, -9, -99, -100, -999, -9999)"):
+            # On a scale from -100 to 100, the lowest score is no code.
+            codes += [code for (code,) in sheet.distinct(score, where=below) if code == -1 or code != -top]
+        if -1 in codes and -1 not in stated and whole:
+            if top <= 2 and zero:
+                sheet.refuse(
+                    f"{score} = -1",
+                    "score is -1, which may be a score or mark a failure. Say which with --map ok=-1 or "
+                    "--map invalid=-1.",
+                )
+            elif top <= 1:
+                codes.remove(-1)
+        above = f"{real} AND {score} IN (99, 999, 9999) AND {score} > 9 * {top}"
+        codes += [code for (code,) in sheet.distinct(score, where=above)] if top <= 100 else []
     for code in codes:
         if code not in stated:
             sheet.notes.append(

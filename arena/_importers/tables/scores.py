@@ -144,12 +144,17 @@ def _direction(columns: Columns) -> str:
     """SQL for `higher_is_better`."""
     sheet = columns.sheet
     stated = []
-    for field, meanings in (
-        ("higher_is_better", FLAGS),
-        ("lower_is_better", {label: str(1 - int(flag)) for label, flag in FLAGS.items()}),
-        ("direction", _DIRECTIONS),
+    higher, lower = (
+        [form.format(word) for word in words for form in ("{}_is_better", "{}_better", "is_{}_better")]
+        for words in (("higher", "greater", "larger"), ("lower", "smaller", "less"))
+    )
+    opposite = {label: str(1 - int(flag)) for label, flag in FLAGS.items()}
+    for field, others, meanings in (
+        ("higher_is_better", [*higher, "maximize"], FLAGS),
+        ("lower_is_better", [*lower, "minimize"], opposite),
+        ("direction", ["score_direction", "goal", "objective"], _DIRECTIONS),
     ):
-        index = columns.find(field, *(("greater_is_better",) if field == "higher_is_better" else ()))
+        index = columns.find(field, *others)
         if index is None:
             continue
         if field == "direction" and not any(key(value) in meanings for value in sheet.values(f"c{index}")):
