@@ -31,6 +31,8 @@ def import_sources(
 
     with database.read() as reading:
         names = frozenset((p.role, p.shown_name) for p in participants(reading))
+        asked = reading.rows("SELECT criterion FROM verdicts UNION SELECT criterion FROM scores")
+    names |= {("criterion", name) for name in (*(criteria or ()), *(name for (name,) in asked))}
     summaries: list[ReadSummary] = []
     observations = read(
         sources, options, summaries.append, answers=answers, stored=Stored(names, errors, steps)

@@ -88,6 +88,9 @@ def _join_spellings(parts: list[Part], known: Names) -> None:
     named = [
         (part, column, role) for part in parts if not part.exact for column, role in _roles(part).items()
     ]
+    named += [
+        (part, "criterion", "criterion") for part in parts if not part.exact and "criterion" in part.fields
+    ]
     exact = [mention for part in parts if part.exact for mention in _mentions(part)]
     known |= {(mention.role, mention.name) for mention in exact}
     alike: dict[tuple[str, str], set[str]] = defaultdict(set)
@@ -119,7 +122,7 @@ def _join_spellings(parts: list[Part], known: Names) -> None:
         if own:
             part.fields[column] = sheet.translate(before, own)
             pairs = listed([f'"{name}" as "{best}"' for name, best in own.items()])
-            sheet.notes.append(f"Read {pairs}. If they are different {role}s, add --keep-case.")
+            sheet.notes.append(f"Read {pairs}. To keep them apart, add --keep-case.")
         if column == "critic_b" and changes[role]:
             sheet.refuse(
                 f"{part.where} AND {part.fields['critic_a']} = {part.fields['critic_b']}",

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena import ArenaError
+from arena import ArenaError, Study
 from arena._importers.containers import delimited, json_records
 from arena._importers.read import read
 from tests.importers.made import TABLES, as_csv, as_jsonl, as_records, got, refusal, told, write
@@ -138,6 +138,15 @@ def test_critics_that_differ_in_case_or_spacing_are_one_unless_a_flag_keeps_them
     assert "--keep-case" in told(path)
     assert got("scores", "count(DISTINCT critic)", path, keep_case=True) == [(4,)]
     assert "--keep-case" in refusal(write(path, "item_id,critic_a,critic_b,winner\n1,heron,Heron,a\n"))
+
+
+def test_criteria_that_differ_only_in_case_are_one(tmp_path):
+    path = write(tmp_path / "t.csv", "item_id,critic,score,criterion\n1,x,1,tone\n2,x,2,Tone\n3,x,2,tone\n")
+    assert got("scores", "DISTINCT criterion", path) == [("tone",)]
+    study = Study.create(tmp_path / "study")
+    study.import_files(path)
+    study.import_files(write(path, "item_id,critic,score,criterion\n4,x,1,TONE\n"))
+    assert list(study.scores.criterion) == ["tone"] * 4
 
 
 @pytest.mark.parametrize("twin", ["Ann.", "ANN", "Ａｎｎ"])
