@@ -20,6 +20,7 @@ _REPLIES = ("answer", "reference_answer", "critique", "critique_a", "critique_b"
 _WHOLE = ("messages", "conversation", "conversations", "trajectory", "transcript", "trace")
 _ROLES = {"human": "user", "gpt": "assistant", "model": "assistant", "bot": "assistant", "ai": "assistant"}
 _ROLES |= {"function_call": "assistant", "function": "tool", "observation": "tool"}
+_CONTENT = ("content", "value", "parts", "text", "message")
 #: What each block that is not text is called, by a word of its type.
 _MEDIA = {
     "image": "an image",
@@ -27,7 +28,9 @@ _MEDIA = {
     "video": "a video",
     "file": "a file",
     "document": "a document",
+    "inline": "a file",
 }
+_MEDIA_KEYS = ("image", "audio", "video", "document", "inlinedata", "filedata")
 #: Joins two cells. JSON cannot hold it unescaped.
 _APART = "\x1f"
 
@@ -64,7 +67,7 @@ def conversations_to_text(sheet: Sheet, mapped: Mapped) -> None:
     for index in asked:
         sheet.replace(index, _converted(sheet, [index], transcript))
     for index in replies:
-        sheet.replace(index, _converted(sheet, [index], _reply))
+        sheet.replace(index, _converted(sheet, [index], last_reply))
     if columns.named("tool_calls") and columns.has("answer"):
         _join_calls(columns)
     if read:
@@ -93,7 +96,7 @@ def _read_whole(columns: Columns, whole: list[int], *, has_question: bool) -> bo
         with_tools = _converted(sheet, whole, lambda said: "yes" * any(m.uses_tools for m in said))
         if columns.has(field) or not sheet.first(f"{with_tools} = 'yes'"):
             return False
-        sheet.append(field, _converted(sheet, whole, transcript if has_answer else _reply))
+        sheet.append(field, _converted(sheet, whole, transcript if has_answer else last_reply))
         return True
     end = _last_message if has_answer else _last_turn
     sheet.append("question", _converted(sheet, whole, lambda said: transcript(said[: end(said)])))
@@ -196,7 +199,7 @@ def _is_block(entry: dict[str, Any]) -> bool:
     return (
         (kind.endswith("text") and "text" in entry)
         or kind.endswith(("_call", "_call_output", "tool_use", "tool_result", "thinking", "reasoning"))
-        or kind in ("image", "image_url", "input_image", "input_audio")
+        or kind in ("image", "image_url", "input_image", "input_audio", "document", "input_file")
     )
 
 
@@ -214,12 +217,12 @@ def _message(entry: dict[str, Any], tools: dict[str, str]) -> Message:
     """`tools` has the name of each call so far, by its id."""
     said = _role(entry)
     role = _ROLES.get(said, said) if said else "assistant"
-    content = entry.get("content", entry.get("value", entry.get("parts"))) if said else [entry]
+    content = next((entry[name] for name in _CONTENT if name in entry), None) if said else [entry]
     blocks = list(content) if isinstance(content, list) else [content]
     if role == "tool":
         blocks = [{**entry, "type": "tool_result", "content": content}]
-    blocks += [{"type": name} for name in ("audio", "images") if entry.get(name)]
-    calls = entry.get("tool_calls") or []
+    blocks += [{"type": name} for name in ("audio", "image", "images") if entry.get(name)]
+    calls = entry.get("tool_calls") or entry.get("toolCalls") or []
     calls = [*(calls if isinstance(calls, list) else [calls]), *filter(None, [entry.get("function_call")])]
     blocks += [entry.get("refusal"), *({"input": call} if isinstance(call, str) else call for call in calls)]
     first_call = len(blocks) - len(calls)
@@ -235,6 +238,8 @@ def _message(entry: dict[str, Any], tools: dict[str, str]) -> Message:
 
 def _kind(block: object) -> str:
     kind = str(block.get("type") or "") if isinstance(block, dict) else ""
+    if not kind and isinstance(block, dict):  # Gemini and Bedrock name a part by its key
+        kind = next((name for name, value in block.items() if value and key(name) in _MEDIA_KEYS), "")
     if kind.endswith(("tool_result", "_call_output")):
         return "tool_result"
     return "tool_use" if kind.endswith(("tool_use", "_call")) else kind
@@ -315,7 +320,7 @@ def _last_turn(said: list[Message]) -> int:
     return start if any(message.uses_tools for message in said[start:]) else _last_message(said)
 
 
-def _reply(said: list[Message]) -> str:
+def last_reply(said: list[Message]) -> str:
     """The last reply. If tools were used, or the last word is the user's, all from the first reply on."""
     if said[-1].role == "assistant" and not any(message.uses_tools for message in said):
         return said[-1].text

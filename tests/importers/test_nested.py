@@ -86,11 +86,20 @@ def test_calls_stay_in_an_earlier_turn_in_a_last_message_and_on_either_side_of_a
         ({"type": "tool_result", "content": [{"type": "image", "source": {}}]}, "an image"),
         ({"type": "input_audio"}, "audio"),
         ({"type": "document"}, "a document"),
+        ({"type": "tool_result", "content": [{"type": "document", "source": {}}]}, "a document"),
+        ({"image": {"format": "png"}}, "an image"),
+        ({"inline_data": {"mime_type": "image/png", "data": "AAAA"}}, "a file"),
     ],
 )
 def test_what_is_not_text_is_refused_by_name(tmp_path, block, name):
     rows = [{"messages": says("Hi", "Hello")}, {"messages": says([block], "A rising line")}]
     assert f"line 2: a message holds {name}" in refusal(write(tmp_path / "t.jsonl", rows))
+
+
+def test_a_messages_text_and_calls_are_kept_under_other_usual_keys(tmp_path):
+    talk = [{"role": "user", "text": "Hi"}, {"role": "assistant", "toolCalls": [{"name": "f", "args": "1"}]}]
+    path = write(tmp_path / "t.jsonl", [{"messages": talk}])
+    assert got("items", "question, answer", path) == [("Hi", "Tool call: f(1)")]
 
 
 def test_the_turns_of_one_conversation_are_one_cluster(tmp_path):
