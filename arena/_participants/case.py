@@ -20,6 +20,8 @@ Row = Mapping[str, Any]
 Send = Callable[[CallUsage, Endpoint, AnyRequest], Awaitable[Reply]]
 
 _LONGEST_ERROR = 2000
+#: Columns whose text is not their value.
+_PARSED = {"steps", "answer_correct"}
 
 
 @dataclass(frozen=True)
@@ -154,11 +156,8 @@ def given_item(item: Any, needed: Collection[str] = ()) -> Row:
         raise UsageError(f"An item is a dict of columns, such as {example}, and not a {type(item).__name__}.")
     present = {str(name): _plain(value) for name, value in columns.items() if not _is_missing(value)}
     row = {name: present.pop(name) for name in ITEMS.columns if name in present}
-    row |= {name: str(row[name]) for name in ITEM_VARIABLES if name in row}
-    if isinstance(row.get("steps"), list):
-        row["steps"] = json.dumps([str(step) for step in row["steps"]])
-    elif "steps" in row and not str(row["steps"]).startswith("["):  # such as a number of steps
-        present["steps"] = row.pop("steps")
+    if any(not isinstance(row.get(name, ""), str) for name in ITEM_VARIABLES) or row.keys() & _PARSED:
+        _read_as_imported(row, present)
     for name in needed:
         if name not in row and not (name == "answer" and "steps" in row):
             raise UsageError(f'The item has no "{name}", which the prompt shows. Give it that column.')
@@ -167,7 +166,37 @@ def given_item(item: Any, needed: Collection[str] = ()) -> Row:
     return {**present, **item_variables(row)}
 
 
+def _read_as_imported(row: dict[str, Any], metadata: dict[str, Any]) -> None:
+    """Turn messages, lists and words for yes and no into what an import would store."""
+    from arena._importers.conversations import NotText, last_reply, messages, transcript
+    from arena._importers.tables.cells import nested
+    from arena._importers.tables.vocabulary import FLAGS, key
+
+    for name in row.keys() & ITEM_VARIABLES:
+        try:
+            said = messages(row[name])
+        except NotText as error:
+            raise UsageError(f'In the item\'s "{name}", {error}') from None
+        if said:
+            row[name] = transcript(said) if name in ("question", "context") else last_reply(said)
+        elif name.startswith("reference_") and isinstance(row[name], list):
+            metadata[f"{name}s"], row[name] = row[name], next(iter(row[name]), "")
+        row[name] = str(row[name])
+    if "steps" in row:
+        steps = nested(row["steps"]) if isinstance(row["steps"], str) else row["steps"]
+        if isinstance(steps, list):
+            row["steps"] = json.dumps([str(step) for step in steps])
+        else:  # such as a number of steps
+            metadata["steps"] = row.pop("steps")
+    if said_correct := str(row.pop("answer_correct", "")).strip():
+        if key(said_correct) not in FLAGS:
+            raise UsageError(f'The item\'s answer_correct is "{said_correct}". Use true or false.')
+        row["answer_correct"] = int(FLAGS[key(said_correct)])
+
+
 def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return list(value)
     return value.tolist() if hasattr(value, "tolist") else value  # from NumPy
 
 

@@ -31,6 +31,15 @@ class ItemView(SimpleNamespace):
     def __getitem__(self, column: str) -> Any:
         return vars(self)[column]
 
+    def __contains__(self, column: str) -> bool:
+        return column in vars(self)
+
+    def get(self, column: str, default: Any = None) -> Any:
+        return vars(self).get(column, default)
+
+    def keys(self) -> list[str]:
+        return list(vars(self))
+
 
 class Function:
     def __init__(

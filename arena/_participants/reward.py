@@ -1,6 +1,7 @@
 """A judge as a reward function, in the form that TRL's trainers call."""
 
 import json
+import warnings
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from typing import Any
@@ -36,13 +37,18 @@ class Reward:
             if name not in _NOT_COLUMNS and _is_a_column(values, len(completions))
         }
         if "question" not in columns:  # the prompt is then all that is known of the item
-            asked = [_text(prompt, "user") for prompt in prompts]
-            columns = {"question": asked, "answer": [""] * len(asked), **columns}
+            columns = {"question": list(prompts), "answer": [""] * len(prompts), **columns}
+            for prompt in prompts:
+                given_item({"question": prompt})  # refuses an image
         given_item({name: [] if name == "steps" else "" for name in columns}, self._needed)
         groups = defaultdict(list)
         for place in range(len(completions)):
             groups[json.dumps([values[place] for values in columns.values()], default=repr)].append(place)
-        texts = [without_thinking(_text(completion, "assistant")).strip() for completion in completions]
+        if len(groups) == len(completions) > 1:
+            warnings.warn(
+                "No two completions have equal columns, so none has a rival or a reward.", stacklevel=2
+            )
+        texts = [without_thinking(_text(completion)).strip() for completion in completions]
         return wait_for(self._rank_groups(list(groups.values()), columns, texts))
 
     async def _rank_groups(
@@ -67,12 +73,12 @@ def _is_a_column(values: Any, length: int) -> bool:
     return (isinstance(values, list | tuple) or hasattr(values, "tolist")) and len(values) == length
 
 
-def _text(given: Any, role: str) -> str:
-    """A text as it is or, of a list of messages, the last one in that role."""
+def _text(given: Any) -> str:
+    """A text as it is or, of a list of messages, the assistant's last."""
     if isinstance(given, str):
         return given
     if not (isinstance(given, list | tuple) and all(isinstance(message, dict) for message in given)):
-        raise UsageError(f"A prompt or completion is a text or a list of messages, not {given!r:.60}.")
-    contents = [message.get("content") or "" for message in given if message.get("role", role) == role]
+        raise UsageError(f"A completion is a text or a list of messages, not {given!r:.60}.")
+    contents = [each.get("content") or "" for each in given if each.get("role", "assistant") == "assistant"]
     content = contents[-1] if contents else ""
     return content if isinstance(content, str) else "".join(part.get("text") or "" for part in content)

@@ -176,6 +176,41 @@ def test_with_no_columns_the_prompt_is_the_item(judge, provider):
     assert {re.search(r"<question>\n(.)", call.prompt)[1] for call in provider.calls} == {"p", "q"}
 
 
+def test_prompts_that_end_alike_are_different_items():
+    prompts = [
+        [{"role": "system", "content": text}, {"role": "user", "content": "Review."}] for text in "ppqq"
+    ]
+    assert arena.Judge(longer).reward()(prompts, ["a", "bb", "ccc", "dddd"]) == [0, 1, 0, 1]
+
+
+def test_a_reward_warns_if_a_column_parts_all_completions():
+    with pytest.warns(UserWarning, match="none has a rival"):
+        assert arena.Judge(longer).reward()(["p", "p"], ["a", "bb"], seed=[1, 2]) == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("columns", "name", "read"),
+    [
+        ({"answer": [{"role": "assistant", "content": "48"}]}, "answer", "48"),
+        ({"answer_correct": "false"}, "answer_correct", "False"),
+        ({"steps": ("Add.",)}, "answer", "Step 1: Add."),
+        ({"steps": "['Add.']"}, "answer", "Step 1: Add."),
+    ],
+)
+def test_an_item_is_read_as_an_import_reads_it(columns, name, read):
+    assert arena.Critic(lambda item: str(item.get(name))).critique(ITEM | columns).text == read
+
+
+def test_any_of_a_list_of_references_is_right():
+    item = ITEM | {"reference_answer": ["forty two", "XLII"]}
+    assert arena.Scorer("exact_match", target="answer").score(item, "XLII").value == 1
+
+
+def test_an_image_in_an_item_is_refused():
+    with pytest.raises(arena.ArenaError, match="an image"):
+        arena.Judge(longer).reward()([[{"role": "user", "content": [{"type": "image"}]}]] * 2, ["a", "b"])
+
+
 def test_a_critic_takes_a_row_of_a_data_frame_and_a_prompt_file(provider, tmp_path):
     provider.reply = lambda call: Completion(f"<think>Hm.</think> {call.prompt} ", "length")
     (tmp_path / "own.md").write_text("{{ answer }} at level {{ level }}{{ context }}")
