@@ -18,9 +18,12 @@ Schema = TypeVar("Schema", bound=BaseModel)
 #: Bold type, quotes, bullets and the like, which may stand around an answer.
 DECORATION = " \t\r*_`#>\"'“”(){}•|$-"
 _ENDING = re.compile(r"(?:/7)?(?:[\s*_`\"'”’.。!！)}|$-]|</\w+>)*+")
-_SENTENCE_END = re.compile(r"(?:(?<!\.)[.!][*_\"”)]* |[。！])\Z")
+_SENTENCE_END = re.compile(r"(?:(?<!\.)(?<!\.[a-z])[.!][*_\"”)]* |[。！])\Z")
 #: What our prompts call the answer. Under one of these labels, it is not one answer among several.
-_OUR_LABELS = re.compile(r"(?i)\b(?:overall|verdict|winner|score|rating)[\s*_\"]*[:：]?\Z")
+_OURS = r"(?:overall|verdict|winner|score|rating)[\s*_\"]*[:：]?\Z"
+_OUR_LABELS = re.compile(rf"(?i)\b{_OURS}")
+#: With no marker to go by, the label must be ours alone: a "confidence score" is another thing.
+_ONLY_OUR_LABEL = re.compile(rf"(?i)[\W_]*+(?:(?:final|overall)[ _])?{_OURS}")
 #: An own marker with one of these, or a whole phrase, is not also how a reply names a text.
 _TAG = re.compile(r"[\[<【:：{]")
 _PHRASE_WORDS = 4
@@ -52,7 +55,7 @@ def read_marker(reply: str, markers: Markers, shown: Iterable[str] = ()) -> str 
         return last.value if not others and _is_opening_phrase(reply, mentions[0]) else None
     if labelled or not lead:
         return None if others and _is_in_a_list(reply, others[-1], last) else last.value
-    if others and "\n" not in reply[others[-1].end : last.start]:
+    if others and ("\n" not in reply[others[-1].end : last.start] or re.fullmatch(r"\d+\.", lead)):
         return None
     is_a_sentence = _SENTENCE_END.search(reply[max(last.start - 8, 0) : last.start].rstrip("*_`"))
     is_tagged = markers.own and (_TAG.search(last.marker) or _is_a_phrase(last))
@@ -66,11 +69,14 @@ def read_alone(reply: str, markers: Markers) -> str | None:
 
 def read_fields(fields: Mapping[str, Any], markers: Markers) -> str | None:
     """The one value that a JSON object's fields give as a marker."""
-    values = set()
+    values: set[str | None] = set()
     for name, value in fields.items():
         field = json.dumps({name: value}, ensure_ascii=False)
-        values.add(markers.value_of(str(value).strip(), bare=bool(_OUR_LABELS.search(name))))
-        values |= {markers.value_of(field), markers.value_of(field[1:-1])}
+        given = {markers.value_of(str(value).strip(), bare=bool(_ONLY_OUR_LABEL.match(name)))}
+        given |= {markers.value_of(field), markers.value_of(field[1:-1])}
+        if name.lower() == "winner" and given == {None} and not markers.scores:
+            return None  # no other field stands in for it
+        values |= given
     values.discard(None)
     return values.pop() if len(values) == 1 else None
 
@@ -102,6 +108,8 @@ def _json_objects(text: str) -> Iterator[tuple[dict[str, Any], int]]:
 def closing_object(reply: str) -> dict[str, Any] | None:
     """The JSON object with which a reply ends, if it does."""
     length = len(reply.rstrip(" \t\r\n`"))
+    if not reply.endswith("}", 0, length):  # each failed parse takes time in proportion to the reply
+        return None
     return next((fields for fields, end in _json_objects(reply) if end == length), None)
 
 
@@ -135,7 +143,7 @@ def _bare_number(reply: str, markers: Markers, shown: Iterable[str]) -> str | No
     before, _, line = reply.strip().rpartition("\n")
     label, colon, number = line.rpartition(":")
     quoted = before and any(line in text for text in shown)
-    if markers.own or not markers.scores or quoted or (colon and not _OUR_LABELS.search(label)):
+    if markers.own or not markers.scores or quoted or (colon and not _ONLY_OUR_LABEL.match(label)):
         return None
     return markers.value_of(number.strip(" *").removesuffix("."), bare=True)
 

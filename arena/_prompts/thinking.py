@@ -16,6 +16,7 @@ _CLOSES = re.compile(
 #: What some models put around the reply that follows their thinking.
 _WRAPPERS = {
     "<answer>": "</answer>",
+    "<final_answer>": "</final_answer>",
     "<response>": "</response>",
     "<|begin_of_solution|>": "<|end_of_solution|>",
     "<|START_RESPONSE|>": "<|END_RESPONSE|>",
