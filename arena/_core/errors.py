@@ -15,7 +15,7 @@ class UsageError(ArenaError):
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or all of them if none is near."""
-    choices = sorted(known)
+    choices = sorted(set(known))
     nearest = difflib.get_close_matches(word, choices, n=1)
     if nearest:
         return f'Did you mean "{nearest[0]}"?'
