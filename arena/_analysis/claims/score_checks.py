@@ -173,14 +173,16 @@ def _style_apart(own: Standing, mine: int, theirs: int) -> Doubt | None:
     helps = surplus * taste > critical_value(np.inf, tests=len(surplus)) * taste_se
     if not helps.any():
         return None
-    found = slopes(score, np.column_stack([is_mine, measures[:, helps]]), np.zeros_like(cluster), cluster)
+    # A taste need not be a straight line, so texts are compared within tenths of the first such measure.
+    first = measures[:, helps.argmax()]
+    tenth = np.searchsorted(np.quantile(first, np.arange(1, 10) / 10), first)
+    found = slopes(score, np.column_stack([is_mine, measures[:, helps]]), tenth, cluster)
     gap, se = (float(figure[0]) for figure in found)
     if gap > _Z * se:
         return None
     tastes = [TASTES[column][1 if surplus[column] > 0 else 2] for column in np.flatnonzero(helps)]
-    return Doubt(
-        f"it favours {listed(tastes)} critiques, and at equal style {_lead_is(own, gap)}", _LABEL_BOTH
-    )
+    setback = "nothing compares them" if np.isnan(gap) else _lead_is(own, gap)
+    return Doubt(f"it favours {listed(tastes)} critiques, and at equal style {setback}", _LABEL_BOTH)
 
 
 def _sample(own: Standing, mine: int, theirs: int) -> Doubt | None:
