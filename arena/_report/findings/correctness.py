@@ -91,8 +91,9 @@ def _source(table: pd.DataFrame) -> list[str]:
     readers = [name for name in readers if name != IMPORTED]
     if not readers:
         return []
+    names = listed([f'"{name}"' for name in readers])
     return [
-        f"That is as the reader {listed(readers)} reads the critiques. No labels by people correct it, and a "
+        f"That is as the reader {names} reads the critiques. No labels by people correct it, and a "
         "reader's errors usually lower informedness."
     ]
 

@@ -219,7 +219,7 @@ def misread(size=1200):
 def test_peoples_labels_correct_a_reader():
     items, read, labels = misread()
     alone, helped = arena.analyze(items, read), arena.analyze(items, read, labels.head(400))
-    assert "the reader mini" in said(alone)
+    assert 'the reader "mini" reads' in said(alone)
     found = row(helped.detection, critic="x")
     true = arena.analyze(items, labels).detection.informedness[0]
     assert alone.detection.high[0] < true
