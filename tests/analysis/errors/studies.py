@@ -24,7 +24,7 @@ def read(random, items, critics, *, reader="r", most_errors=4, spread=1.0):
             {"item_id": np.repeat(np.arange(items), random.poisson(false_points * noise)).astype(str)}
         )
         made = pd.concat([hits[["item_id", "error_id"]], false]).assign(point="p")
-        silent = pd.DataFrame({"item_id": np.setdiff1d(np.arange(items).astype(str), made.item_id)})
+        silent = pd.DataFrame({"item_id": pd.Index(np.arange(items).astype(str)).difference(made.item_id)})
         parts.append(pd.concat([made, silent]).assign(critic=critic, reader=reader))
     points = pd.concat(parts, ignore_index=True)
     return {"errors": errors, "points": points.assign(entry=points.groupby(["item_id", "critic"]).cumcount())}
