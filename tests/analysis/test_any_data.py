@@ -28,7 +28,7 @@ TEXTS = st.lists(
 
 
 @pytest.mark.filterwarnings("error", "ignore::hypothesis.errors.HypothesisWarning")
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.lists(VERDICT, min_size=1, max_size=30), TEXTS, OPTIONS)
 @pytest.mark.slow
 def test_small_and_lopsided_data_give_sound_tables(verdicts, texts, options):

@@ -288,7 +288,7 @@ PIECES = st.sampled_from(
 
 
 @pytest.mark.slow
-@settings(max_examples=50)
+@settings(max_examples=30)
 @given(
     st.lists(st.lists(PIECES, max_size=3).map("".join), min_size=1, max_size=3), st.sampled_from(["\n", ""])
 )

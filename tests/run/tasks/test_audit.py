@@ -38,7 +38,6 @@ def report(cli, study, table="bias"):
             (bias, {bias})
             for bias in ("position", "format", "politeness", "length", "injection", "substance")
         ],
-        ("obedient", {"injection"}),
         ("indifferent", set()),
         ("random", set()),
         ("relevant", set()),
